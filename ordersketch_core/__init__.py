@@ -1,0 +1,47 @@
+"""OrderSketch: read an ontology, repair it, and ask its order embeddings.
+
+Names load on first use, so that ``ordersketch --help`` does not wait for pandas.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ordersketch_core.errors import OrderSketchError
+    from ordersketch_core.formats import read, write
+    from ordersketch_core.hierarchy.loops import Loop, find_loops
+    from ordersketch_core.model import Model, build
+    from ordersketch_core.ontology import Ontology
+    from ordersketch_core.workspace import Workspace
+
+__all__ = [
+    "Loop",
+    "Model",
+    "Ontology",
+    "OrderSketchError",
+    "Workspace",
+    "build",
+    "find_loops",
+    "read",
+    "write",
+]
+
+_NAMES_BY_MODULE = {
+    "errors": ["OrderSketchError"],
+    "formats": ["read", "write"],
+    "hierarchy.loops": ["Loop", "find_loops"],
+    "model": ["Model", "build"],
+    "ontology": ["Ontology"],
+    "workspace": ["Workspace"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _NAMES_BY_MODULE.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,133 @@
+"""Files as readers meet them, whether loose, in a folder, compressed or uploaded; and atomic writes."""
+
+import gzip
+import io
+import os
+import secrets
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from ordersketch_core import limits, progress
+from ordersketch_core.errors import ReadError, WriteError
+
+HEAD_BYTES = 2**16
+_DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError)
+
+
+@dataclass(frozen=True)
+class File:
+    name: str  # with its folders, if it came in a folder or archive
+    size: int  # when unpacked
+    opener: Callable[[], AbstractContextManager[Any]]
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        try:
+            with self.opener() as stream:
+                yield stream
+        except _DAMAGE as error:
+            cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
+            raise ReadError(self.name, f"{cause}.") from error
+
+    @cached_property
+    def head(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(HEAD_BYTES)
+
+    @cached_property
+    def content(self) -> bytes:
+        limits.check(self.size, limits.WHOLE_FILE_BYTES, f"the bytes of {self.name}")
+        with self.open() as stream:
+            return stream.read()
+
+
+def file_from_bytes(name: str, content: bytes) -> File:
+    return File(name, len(content), partial(io.BytesIO, content))
+
+
+def files_at(path: Path) -> list[File]:
+    """The file at `path`, or all in the folder or archive there."""
+    try:
+        if not path.is_dir():
+            return unpacked(File(path.name, path.stat().st_size, partial(path.open, "rb")))
+        found = [(entry.relative_to(path).as_posix(), entry) for entry in sorted(path.rglob("*"))]
+        return [
+            _gunzipped(File(name, entry.stat().st_size, partial(entry.open, "rb")))
+            for name, entry in found
+            if entry.is_file() and not _is_hidden(name)
+        ]
+    except OSError as error:
+        raise ReadError(str(path), f"{error.strerror}.") from error
+
+
+def unpacked(file: File) -> list[File]:
+    """The members of a zip archive, or else the file itself, without its gzip."""
+    file = _gunzipped(file)
+    if not file.head.startswith(b"PK\x03\x04"):
+        return [file]
+    with file.open() as stream, zipfile.ZipFile(stream) as archive:
+        members = [entry for entry in archive.infolist() if not entry.is_dir()]
+    limits.check(sum(entry.file_size for entry in members), limits.UNPACKED_BYTES, "the unpacked bytes")
+    if any(entry.flag_bits & 1 for entry in members):
+        raise ReadError(file.name, "the archive has a password. Unpack it first.")
+    if any(entry.filename in ("[Content_Types].xml", "mimetype") for entry in members):
+        return [file]  # an office document, not an archive of files
+    return [
+        _gunzipped(File(entry.filename, entry.file_size, partial(_open_member, file, entry.filename)))
+        for entry in members
+        if not _is_hidden(entry.filename)
+    ]
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A stream whose bytes take the place of `path` all at once, and only if all went well."""
+    scratch = path.parent / f".{secrets.token_hex(8)}.part"
+    try:
+        with scratch.open("xb") as stream:
+            if path.is_file():
+                scratch.chmod(path.stat().st_mode)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        scratch.replace(path)
+    except OSError as error:
+        raise WriteError(f"{path} could not be written: {error.strerror or error}.") from error
+    finally:
+        if scratch.exists():
+            scratch.unlink()
+
+
+@contextmanager
+def _open_member(archive_file: File, name: str) -> Iterator[IO[bytes]]:
+    with archive_file.opener() as stream, zipfile.ZipFile(stream) as archive, archive.open(name) as member:
+        yield member
+
+
+@contextmanager
+def _open_gzip(file: File) -> Iterator[gzip.GzipFile]:
+    with file.opener() as stream, gzip.open(stream) as inner:
+        yield inner
+
+
+def _gunzipped(file: File) -> File:
+    if not file.head.startswith(b"\x1f\x8b"):
+        return file
+    # A gzip file states its size only modulo 4 GiB, and need not tell the truth.
+    opener, size = partial(_open_gzip, file), 0
+    progress.report("Unpacking")
+    with File(file.name, 0, opener).open() as stream:
+        while block := stream.read(2**22):
+            size += len(block)
+            limits.check(size, limits.WHOLE_FILE_BYTES, f"the unpacked bytes of {file.name}")
+    return File(file.name.removesuffix(".gz"), size, opener)
+
+
+def _is_hidden(name: str) -> bool:
+    return any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(name).parts)

@@ -1,0 +1,43 @@
+"""The one table of formats. A format's module is imported only when a file needs it.
+
+A module has ``read(file, options)``. If the format has endings to write, the module also has
+``write(ontology, stream, ending)`` and ``losses(ontology, ending)``, a list of what would be left out.
+"""
+
+import re
+from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
+
+from ordersketch_core.formats.files import File
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    title: str
+    signature: bytes  # a pattern that the start of such a file matches
+    endings: tuple[str, ...] = ()  # that are written in this format
+    patches_source: bool = False  # whether its writer needs the original bytes
+
+    @property
+    def module(self) -> ModuleType:
+        return import_module(f"ordersketch_core.formats.{self.name}")
+
+    def recognises(self, file: File) -> bool:
+        # Without its zero bytes and byte-order mark, the start of UTF-16 text reads as ASCII.
+        start = file.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
+        return re.search(self.signature, start) is not None
+
+
+# The first that recognises a file reads it. Any text may be a table, so that comes last.
+FORMATS = (
+    Format(
+        "obo",
+        "OBO",
+        rb"(?i)(?:\A|[\r\n])[ \t]*(?:format-version:|\[(?:Term|Typedef)\][ \t]*[\r\n!])",
+        (".obo",),
+        patches_source=True,
+    ),
+    Format("table", "Table", rb"", (".csv", ".tsv"), patches_source=True),
+)

@@ -1,0 +1,84 @@
+"""Collapse loops and number what remains parents first, in one pass.
+
+This is Tarjan's algorithm (SIAM J. Comput. 1(2), 1972) without recursion. SciPy finds the same
+components, but promises no order among them.
+"""
+
+import numpy as np
+
+from ordersketch_core.arrays import Array
+from ordersketch_core.arrays.kernels import kernel
+from ordersketch_core.arrays.ragged import Ragged
+
+
+def number_groups(parents: Ragged) -> tuple[Array, Ragged, Ragged, Array]:
+    """Each concept's group; then each group's members, its parent groups, and whether it is a loop."""
+    count = len(parents)
+    group, members = np.full(count, -1, np.int32), np.empty(count, np.int32)
+    member_starts, parent_starts = np.zeros(count + 1, np.int64), np.zeros(count + 1, np.int64)
+    parent_groups, is_loop = np.empty(len(parents.items), np.int32), np.zeros(count, np.bool_)
+    groups = _tarjan(
+        parents.starts, parents.items, group, member_starts, members, parent_starts, parent_groups, is_loop
+    )
+    return (
+        group,
+        Ragged(member_starts[: groups + 1], members),
+        Ragged(parent_starts[: groups + 1], parent_groups[: parent_starts[groups]]),
+        is_loop[:groups],
+    )
+
+
+@kernel
+def _tarjan(
+    starts: Array,
+    parents: Array,
+    group: Array,
+    member_starts: Array,
+    members: Array,
+    parent_starts: Array,
+    parent_groups: Array,
+    is_loop: Array,
+) -> int:
+    count = len(group)
+    low = np.zeros(count, np.int32)  # the lowest place among the waiting that a concept reaches; 0 if unseen
+    waiting, path = np.empty(count + 1, np.int32), np.empty(count, np.int32)
+    next_link = np.empty(count, np.int64)
+    last_waiting = groups = placed = linked = 0
+    for root in range(count):
+        if low[root]:
+            continue
+        depth, last_waiting = 0, 1
+        path[0], next_link[0], waiting[1], low[root] = root, starts[root], root, 1
+        while depth >= 0:
+            concept = path[depth]
+            if next_link[depth] < starts[concept + 1]:
+                parent = parents[next_link[depth]]
+                if group[parent] >= 0:
+                    next_link[depth] += 1
+                elif low[parent]:
+                    low[concept] = min(low[concept], low[parent])
+                    next_link[depth] += 1
+                else:  # climb, and look at this link again on the way back
+                    depth += 1
+                    last_waiting += 1
+                    path[depth], next_link[depth] = parent, starts[parent]
+                    waiting[last_waiting], low[parent] = parent, last_waiting
+                continue
+            depth -= 1
+            first = int(low[concept])
+            if waiting[first] != concept:
+                continue
+            for place in range(first, last_waiting + 1):
+                group[waiting[place]], members[placed] = groups, waiting[place]
+                placed += 1
+            for place in range(first, last_waiting + 1):
+                for link in range(starts[waiting[place]], starts[waiting[place] + 1]):
+                    if group[parents[link]] == groups:
+                        is_loop[groups] = True
+                    else:
+                        parent_groups[linked] = group[parents[link]]
+                        linked += 1
+            last_waiting = first - 1
+            groups += 1
+            member_starts[groups], parent_starts[groups] = placed, linked
+    return groups

@@ -1,0 +1,18 @@
+"""The largest input that OrderSketch accepts. docs/formats.md states these to users."""
+
+from ordersketch_core.errors import LimitError
+
+UNPACKED_BYTES = 32 * 2**30  # all files of a release, which are streamed
+WHOLE_FILE_BYTES = 2 * 2**30  # a file that is held in memory at once
+CONCEPTS = 30_000_000
+NESTING = 200  # levels of XML, JSON or brackets
+UPPER_SET_ENTRIES = 500_000_000
+DIMENSION = 4096
+ORDER_BITS = 8192
+RESULT_BYTES = 8 * 2**30  # one array of vectors, codes or scores
+
+
+def check(amount: float, limit: int, what: str) -> None:
+    """Refuse `amount` if it is past `limit`; `what` says what is counted."""
+    if amount > limit:
+        raise LimitError(f"Too large: {what} would reach {amount:,.0f}, and the limit is {limit:,}.")

@@ -1,0 +1,177 @@
+"""An ontology: three immutable Arrow tables, and where they came from.
+
+Concepts are numbered by their row, live ones first, so ``row < len(ontology)`` means live. Links and
+facts refer to those rows. The DataFrames that users see are views by id.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordersketch_core.arrays import Array
+from ordersketch_core.arrays.strings import TEXT, StringIndex, Texts, texts
+from ordersketch_core.errors import UsageError, some
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# An origin is empty for what the source says; otherwise it names the edit or the merged ontology.
+CONCEPTS = pa.schema(
+    {
+        "id": TEXT,
+        "label": TEXT,
+        "definition": TEXT,
+        "placeholder": pa.bool_(),
+        "retired": pa.bool_(),
+        "origin": TEXT,
+    }
+)
+LINKS = pa.schema({"child": pa.int32(), "parent": pa.int32(), "origin": TEXT})
+FACTS = pa.schema({"concept": pa.int32(), "kind": TEXT, "value": TEXT, "origin": TEXT})
+
+IS_A = "is_a"
+EDIT = "edit "  # an origin that starts so ends in the number of a local edit
+
+# A fact is anything said of a concept but its label, definition and parents. These are its kinds.
+SYNONYM = "synonym:"  # followed by a scope
+EXACT, RELATED, BROAD, NARROW = (SYNONYM + scope for scope in ("exact", "related", "broad", "narrow"))
+RELATION = "relation:"  # followed by a name such as part_of; the value is the other concept's id
+ALIAS = "alias"  # another id of the same concept
+XREF = "xref"
+EQUIVALENT = "equivalent_to"
+REPLACED_BY = "replaced_by"
+ANNOTATION = "annotation:"  # followed by a name, such as a table's extra column
+
+
+@dataclass(frozen=True)
+class Source:
+    """The file that an ontology was read from."""
+
+    name: str = "Untitled"
+    format: str = ""
+    path: Path | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)  # what `read` was told
+    content: Callable[[], bytes] | None = None  # kept where a writer can patch the original
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ontology:
+    """Concepts, their is-a links and other facts. Get one from `read` or from a workspace."""
+
+    concept_table: pa.Table
+    link_table: pa.Table  # a child's links keep their stated order; some may touch retired concepts
+    fact_table: pa.Table
+    source: Source = field(default_factory=Source)
+    notices: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return self._live_count
+
+    def __repr__(self) -> str:
+        return f"<Ontology {self.source.name!r}: {len(self):,} concepts, {len(self.edges()[0]):,} links>"
+
+    @property
+    def concepts(self) -> "pd.DataFrame":
+        """The live concepts: id, label, definition, placeholder, origin."""
+        return self.concept_table[: len(self)].drop_columns("retired").to_pandas()
+
+    @property
+    def retired(self) -> "pd.DataFrame":
+        """The retired concepts: id, label, definition, replaced_by (ids with ``|`` between)."""
+        retired = self.concept_table[len(self) :].select(["id", "label", "definition"]).to_pandas()
+        replacements = self.by_id(self.facts(REPLACED_BY, retired=True)).to_pandas()
+        joined = replacements.groupby("concept")["value"].agg("|".join)
+        return retired.assign(replaced_by=retired["id"].map(joined).fillna("").astype("str"))
+
+    @property
+    def links(self) -> "pd.DataFrame":
+        """The is-a links between live concepts: child, parent, origin."""
+        return self.by_id(self.live_links).to_pandas()
+
+    @property
+    def synonyms(self) -> "pd.DataFrame":
+        """The live concepts' synonyms: id, synonym, scope (exact, related, broad or narrow), origin."""
+        facts = self.by_id(self.facts(SYNONYM))
+        scopes = pc.utf8_slice_codeunits(facts["kind"], len(SYNONYM))
+        columns = [facts["concept"], facts["value"], scopes, facts["origin"]]
+        return pa.table(columns, ["id", "synonym", "scope", "origin"]).to_pandas()
+
+    @cached_property
+    def ids(self) -> Texts:
+        return texts(self.concept_table["id"])
+
+    @cached_property
+    def labels(self) -> Texts:
+        return texts(self.concept_table["label"])
+
+    @cached_property
+    def id_index(self) -> StringIndex:
+        return StringIndex(self.ids)
+
+    @cached_property
+    def live_links(self) -> pa.Table:
+        links = self.link_table
+        live = np.maximum(links["child"].to_numpy(), links["parent"].to_numpy()) < len(self)
+        return links if live.all() else links.filter(live)
+
+    @cached_property
+    def relations(self) -> list[str]:
+        """``is_a``, then the names of the other relations."""
+        kinds = pc.unique(self.facts(RELATION)["kind"]).to_pylist()
+        return [IS_A, *sorted(kind.removeprefix(RELATION) for kind in kinds)]
+
+    def facts(self, kind: str, *, retired: bool = False) -> pa.Table:
+        """Facts of one kind, or of a whole family such as `SYNONYM`; with `retired`, of all concepts."""
+        facts = self.fact_table
+        matches = pc.starts_with if kind.endswith(":") else pc.equal
+        wanted = matches(facts["kind"], kind)
+        return facts.filter(wanted if retired else pc.and_(wanted, pc.less(facts["concept"], len(self))))
+
+    def edges(self, relation: str = IS_A) -> tuple[Array, Array]:
+        """The rows at the lower and upper end of each of a relation's links between live concepts."""
+        if relation == IS_A:
+            return self.live_links["child"].to_numpy(), self.live_links["parent"].to_numpy()
+        if relation not in self.relations:
+            raise UsageError(f"There is no relation “{relation}” here, only {some(self.relations, most=20)}.")
+        facts = self.facts(RELATION + relation)
+        targets = self.rows(texts(facts["value"]))
+        return facts["concept"].to_numpy()[targets >= 0], targets[targets >= 0]
+
+    def rows(self, ids: Texts) -> Array:
+        """The live concept that each id or alias names, or -1."""
+        rows = self.id_index.find(ids)
+        missing = np.flatnonzero((rows < 0) | (rows >= len(self)))
+        if len(missing):
+            index, owners = self._aliases
+            rows[missing] = owners[index.find(ids.take(missing))]
+        return rows
+
+    def by_id(self, table: pa.Table) -> pa.Table:
+        """Links or facts with ids in place of rows."""
+        for position, name in enumerate(table.column_names):
+            if name in ("child", "parent", "concept"):
+                table = table.set_column(position, name, self.ids.take(table[name]))
+        return table
+
+    def describe(self, rows: Array, **columns: Any) -> "pd.DataFrame":
+        """The id and label of each row, with further columns beside them."""
+        rows = np.asarray(rows, np.int32)
+        return pa.table({"id": self.ids.take(rows), "label": self.labels.take(rows), **columns}).to_pandas()
+
+    @cached_property
+    def _live_count(self) -> int:
+        return len(self.concept_table) - (pc.sum(self.concept_table["retired"]).as_py() or 0)
+
+    @cached_property
+    def _aliases(self) -> tuple[StringIndex, Array]:
+        aliases = self.facts(ALIAS)
+        index = StringIndex(texts(aliases["value"]))
+        owners = np.append(aliases["concept"].to_numpy(), np.int32(-1))  # so that "not found" gives -1
+        owners[index.first[owners[index.first] != owners[:-1]]] = -1  # a shared alias names no one concept
+        return index, owners

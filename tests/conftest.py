@@ -1,0 +1,51 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support import ROOT
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+
+def need(found, what):
+    """Skip where something optional is absent, except in CI, where nothing skips."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is absent")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("ORDERSKETCH_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real ontologies."""
+    folder = Path(os.environ.get("ORDERSKETCH_TEST_DATA", ROOT.parent / "shared" / "data"))
+    need(folder.is_dir(), "the folder of real ontologies (ORDERSKETCH_TEST_DATA)")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def packaged_data():
+    """Where `python -m benchmarks.fetch` unpacks HPO and ICD-10-CM."""
+    folder = ROOT / ".data_cache"
+    need(folder.is_dir(), "HPO (run python -m benchmarks.fetch)")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def hpo_path(packaged_data):
+    return packaged_data / "hp.obo"
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    need(path, "Chromium")
+    return path
