@@ -39,5 +39,5 @@ FORMATS = (
         (".obo",),
         patches_source=True,
     ),
-    Format("table", "Table", rb"", (".csv", ".tsv"), patches_source=True),
+    Format("table", "Table", rb"", (".csv", ".tsv")),
 )
