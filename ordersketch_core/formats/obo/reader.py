@@ -1,0 +1,191 @@
+"""Group an OBO file's clauses into stanzas, and those into an ontology."""
+
+import re
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordersketch_core import progress
+from ordersketch_core.arrays import Array
+from ordersketch_core.arrays.strings import Texts, buffers, flags, texts
+from ordersketch_core.assembly import assemble
+from ordersketch_core.errors import ReadError, counted, some
+from ordersketch_core.formats.obo.scanner import Tag, scan
+from ordersketch_core.formats.obo.vocabulary import KINDS, OBO_IRI, OBO_ROOT, PART_OF
+from ordersketch_core.ontology import ANNOTATION, RELATION, Ontology
+
+_KIND_OF_TAG = [KINDS.get(tag, "") for tag in Tag]
+
+
+class Document:
+    """An OBO text. A *row* is a clause's position, and a *term* is a [Term] stanza's among those with an id."""
+
+    def __init__(self, text: bytes) -> None:
+        self.clauses = clauses = scan(text)
+        opens = clauses.where(Tag.TERM, Tag.TYPEDEF, Tag.INSTANCE, Tag.ODD_STANZA)
+        marks = np.flatnonzero(opens | clauses.where(Tag.ID))
+        # An id that follows another has lost its header. Its lines must not go to the stanza above.
+        is_id = ~opens[marks]
+        self.headless = marks[is_id & np.append(True, is_id[:-1])]
+        headers = marks[~is_id]
+        opens[self.headless] = True
+        self.openings = np.flatnonzero(opens)
+        self.stanza = np.cumsum(opens, dtype=np.int32)  # of each row; 0 is the file's header
+        kinds = np.append(np.uint8(Tag.TERM), clauses.tags[headers])[
+            np.append(0, np.cumsum(clauses.tags[self.openings] != Tag.ID.value))
+        ]
+        id_rows = marks[is_id]
+        id_kinds = kinds[self.stanza[id_rows]]
+        self.id_rows = id_rows[id_kinds == Tag.TERM.value]
+        self.typedef_rows = id_rows[id_kinds == Tag.TYPEDEF.value]
+        term_of_stanza = np.full(len(kinds), -1, np.int32)
+        term_of_stanza[self.stanza[self.id_rows]] = np.arange(len(self.id_rows))
+        self.term = term_of_stanza[self.stanza]  # of each row, or -1
+        self.idless = marks[~is_id & ~np.append(is_id[1:], False)]
+        self.ids = self.references(self.id_rows)
+
+    def rows(self, *tags: Tag) -> Array:
+        """The clauses of terms that have one of these tags."""
+        rows = np.flatnonzero(self.clauses.where(*tags))
+        return rows[self.term[rows] >= 0]
+
+    def owners(self, rows: Array) -> Texts:
+        return self.ids.take(self.term[rows])
+
+    def references(self, rows: Array) -> Texts:
+        """The clauses' values, in which ids that are OBO-style IRIs, with no escape, are CURIEs."""
+        clauses = self.clauses
+        values = clauses.values(rows)
+        sizes = np.diff(buffers(values)[0])
+        long = np.flatnonzero(sizes > len(OBO_ROOT))
+        tags, spans = clauses.tags[rows[long]], clauses.ends[rows[long]] - clauses.starts[rows[long]]
+        is_id = (tags >= Tag.ID.value) & (tags <= Tag.RELATIONSHIP.value) | (tags == Tag.KEY.value)
+        if not len(long := long[is_id & (spans == sizes[long])]):
+            return values
+        mask = np.bincount(long, minlength=len(rows)) > 0
+        curies = pc.replace_substring_regex(values.take(long), OBO_IRI, r"\1:\2")
+        return pc.replace_with_mask(values, pa.array(mask), curies)
+
+    @cached_property
+    def relation_names(self) -> dict[str, str]:
+        """For each relation that a Typedef declares, the name that users know it by."""
+        rows = np.flatnonzero(self.clauses.where(Tag.NAME) & (self.term < 0))
+        names = dict(zip(self.stanza[rows].tolist(), self.clauses.values(rows).to_pylist(), strict=True))
+        ids = self.references(self.typedef_rows).to_pylist()
+        return {
+            id: _relation_name(id, names.get(stanza))
+            for id, stanza in zip(ids, self.stanza[self.typedef_rows].tolist(), strict=True)
+        }
+
+    def facts(self, rows: Array) -> dict[str, Texts]:
+        kinds, codes = list(_KIND_OF_TAG), self.clauses.tags[rows].astype(np.int32)
+        for tag in (Tag.RELATIONSHIP, Tag.ANNOTATION):
+            keyed = np.flatnonzero(self.clauses.tags[rows] == tag.value)
+            keys = self.references(rows[keyed] - 1).dictionary_encode()
+            codes[keyed] = len(kinds) + keys.indices.to_numpy()
+            kinds += [
+                ANNOTATION + key
+                if tag == Tag.ANNOTATION
+                else RELATION + self.relation_names.get(key, _relation_name(key))
+                for key in keys.dictionary.to_pylist()
+            ]
+        return {
+            "concept": self.owners(rows),
+            "kind": texts(kinds).take(codes),
+            "value": self.references(rows),
+        }
+
+    @cached_property
+    def fact_rows(self) -> Array:
+        return self.rows(*KINDS, Tag.RELATIONSHIP, Tag.ANNOTATION)
+
+    @cached_property
+    def link_rows(self) -> Array:
+        return self.rows(Tag.IS_A, Tag.INTERSECTION_OF)
+
+    def ontology(self) -> Ontology:
+        terms = np.arange(len(self.ids))
+        labels, spare_names = self._first(Tag.NAME)
+        definitions, spare_definitions = self._first(Tag.DEF)
+        obsolete = self.rows(Tag.IS_OBSOLETE)
+        obsolete = obsolete[flags(pc.starts_with(self.clauses.values(obsolete), "t", ignore_case=True))]
+        concepts = {
+            "id": self.ids,
+            "label": labels,
+            "definition": definitions,
+            "retired": np.isin(terms, self.term[obsolete], kind="table"),
+            "placeholder": np.isin(terms, self.term[self.rows(Tag.PLACEHOLDER)], kind="table"),
+        }
+        links = {"child": self.owners(self.link_rows), "parent": self.references(self.link_rows)}
+        progress.report("Linking concepts")
+        notices = self._notices(np.concatenate([spare_names, spare_definitions]))
+        return assemble(concepts, links, self.facts(self.fact_rows), notices)
+
+    def _first(self, tag: Tag) -> tuple[Texts, Array]:
+        """Each term's first value with this tag, and the rows of its further ones."""
+        rows = self.rows(tag)
+        is_first = np.diff(self.term[rows], prepend=-1) != 0
+        values = self.clauses.values(rows[is_first])
+        if len(values) < len(self.ids):
+            positions = np.full(len(self.ids), -1)
+            positions[self.term[rows[is_first]]] = np.arange(len(values))
+            values = texts(values.take(pa.array(positions, mask=positions < 0)))
+        return values, rows[~is_first]
+
+    def _notices(self, repeats: Array) -> list[str]:
+        clauses = self.clauses
+        unread = np.union1d(np.flatnonzero(clauses.where(Tag.SLOPPY)), self.rows(Tag.UNKNOWN))
+        odd = np.union1d(np.flatnonzero(clauses.where(Tag.ODD_STANZA)), self.idless)
+        notices = [
+            f"{counted(len(rows), noun)} {fault}: "
+            f"{some([f'line {clauses.line_number(row)}' for row in rows[:5]], len(rows))}."
+            for rows, noun, fault in [
+                (unread, "line", "not understood, and skipped"),
+                (np.sort(repeats), "line", "with a term's second name or definition, skipped"),
+                (odd, "stanza", "with no id or of an unknown type, skipped"),
+                (self.headless, "id", "with no header such as [Term] above, read as a new stanza"),
+            ]
+            if len(rows)
+        ]
+        if imports := clauses.values(np.flatnonzero(clauses.where(Tag.IMPORT))).to_pylist():
+            notices.append(
+                f"{counted(len(imports), 'import')} listed, not fetched: {some(imports, most=20)}."
+            )
+        return notices
+
+
+def read_text(name: str, text: bytes) -> Ontology:
+    if b"\0" in text:
+        raise ReadError(name, "it holds binary data, so it is damaged or is not an OBO file.")
+    document = Document(text)
+    if _is_cut_short(document):
+        place = f"line {document.clauses.line_number(-1)}"
+        raise ReadError(name, "the file stops in the middle of an entry, so it seems cut short.", place)
+    if not len(document.ids):
+        raise ReadError(name, "it has no terms (no [Term] with an id).")
+    return document.ontology()
+
+
+def _is_cut_short(document: Document) -> bool:
+    """OBO has no end mark, so only a last stanza or line that is unfinished can tell."""
+    clauses = document.clauses
+    last = len(clauses.tags) - 1
+    if last in document.idless[-1:]:
+        return True
+    if last < 0 or re.search(rb"[\r\n]", rest := clauses.text[clauses.ends[last] :]):
+        return False
+    if clauses.tags[last] == Tag.SLOPPY or re.fullmatch(rb'"[^[!]*\[[^]]*|" [A-Z]+ ?', rest):
+        return not re.fullmatch(rb'" (EXACT|RELATED|BROAD|NARROW) ?', rest)
+    if clauses.tags[last] in (Tag.IS_A, Tag.INTERSECTION_OF) and not rest:
+        stump = document.references(np.array([last]))[0].as_py()
+        longer = document.ids.filter(pc.starts_with(document.ids, stump))
+        return len(longer) > 0 and not flags(pc.equal(longer, stump)).any()
+    return False
+
+
+def _relation_name(id: str, name: str | None = None) -> str:
+    if id == PART_OF:
+        return "part_of"
+    return "_".join(name.split()) if name and re.search(r":|\d{4}", id) else id
