@@ -75,7 +75,7 @@ def _trie() -> tuple[Array, Array]:
     steps = np.zeros((len(states) + 1, 256), np.int16)
     for prefix in prefixes[1:]:
         steps[states[prefix[:-1]], [ord(prefix[-1]), ord(prefix[-1].upper())]] = states[prefix]
-    return steps, np.array([0, *(_WORDS.get(prefix, 0) for prefix in prefixes)], np.uint8)
+    return steps, np.array([0, *(_WORDS.get(prefix, 0) for prefix in prefixes)], np.int64)
 
 
 _STEPS, _TAG_OF_STATE = _trie()
@@ -144,7 +144,7 @@ def _word(data: Array, at: int, end: int) -> tuple[int, int]:
         state = _STEPS[state, data[at]]
         at += 1
     goes_on = at < end and (data[at] == 95 or 97 <= data[at] | 32 <= 122)  # an underscore or a letter
-    return 0 if goes_on else int(_TAG_OF_STATE[state]), at
+    return 0 if goes_on else _TAG_OF_STATE[state], at
 
 
 @helper
@@ -170,8 +170,9 @@ def _unquoted(data: Array, start: int, end: int) -> tuple[int, bool, bool]:
             continue
         if byte == _BACKSLASH:
             at += 1
-        elif byte == _QUOTE and (closing := _find(data, at + 1, end, _QUOTE)) < end:
-            at = closing
+        elif byte == _QUOTE:
+            closing = _find(data, at + 1, end, _QUOTE)
+            at = closing if closing < end else at
         elif byte == _BRACE:
             brace, before_brace = at, last
         at += 1
@@ -187,7 +188,8 @@ def _unquoted(data: Array, start: int, end: int) -> tuple[int, bool, bool]:
 
 @helper
 def _quoted(data: Array, tag: int, start: int, end: int) -> tuple[int, int, int]:
-    if start == end or data[start] != _QUOTE or (closing := _find(data, start + 1, end, _QUOTE)) == end:
+    closing = _find(data, start + 1, end, _QUOTE)
+    if closing == end or data[start] != _QUOTE:
         return Tag.SLOPPY.value, start, end
     if tag == Tag.RELATED.value:
         scope = _word(data, _skip_blanks(data, closing + 1, end), end)[0]
