@@ -47,7 +47,7 @@ def assemble(
     limits.check(len(concepts), limits.CONCEPTS, "the number of concepts")
 
     ends = texts(pa.chunked_array(links["child"].chunks + links["parent"].chunks, TEXT))
-    end_rows = _rows_by_id_or_alias(ends, index, facts)
+    end_rows = rows_by_id_or_alias(ends, index, facts)
     if len(missing := np.flatnonzero(end_rows < 0)):
         undefined = ends.take(missing).dictionary_encode()
         end_rows[missing] = len(concepts) + undefined.indices.to_numpy()
@@ -171,7 +171,7 @@ def _combine(concepts: pa.Table, first: Array, notices: list[str]) -> tuple[pa.T
     return combined, _table(synonyms, _FACTS_BY_ID)
 
 
-def _rows_by_id_or_alias(ids: Texts, index: StringIndex, facts: pa.Table) -> Array:
+def rows_by_id_or_alias(ids: Texts, index: StringIndex, facts: pa.Table) -> Array:
     rows = index.find(ids)
     if len(missing := np.flatnonzero(rows < 0)):
         aliases = facts.filter(pc.equal(facts["kind"], ALIAS))

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from ordersketch_core.errors import some
 from ordersketch_core.formats.decoding import utf8
 from ordersketch_core.formats.files import File
+from ordersketch_core.formats.obo.patch import patched
 from ordersketch_core.formats.obo.reader import read_text
 from ordersketch_core.formats.obo.writer import can_hold, write_afresh
 from ordersketch_core.formats.options import ReadOptions
@@ -18,7 +19,11 @@ def read(file: File, options: ReadOptions) -> Ontology:
 
 
 def write(ontology: Ontology, stream: IO[bytes], ending: str) -> None:
-    write_afresh(ontology, stream)
+    source = ontology.source
+    if source.format == "obo" and source.content:
+        stream.write(patched(source.content(), ontology))
+    else:
+        write_afresh(ontology, stream)
 
 
 def losses(ontology: Ontology, ending: str) -> list[str]:

@@ -20,7 +20,9 @@ _KIND_OF_TAG = [KINDS.get(tag, "") for tag in Tag]
 
 
 class Document:
-    """An OBO text. A *row* is a clause's position, and a *term* is a [Term] stanza's among those with an id."""
+    """An OBO text. A *row* numbers a clause, and a *term* numbers a [Term] stanza that has an id."""
+
+    FACT_TAGS = (*KINDS, Tag.RELATIONSHIP, Tag.ANNOTATION)
 
     def __init__(self, text: bytes) -> None:
         self.clauses = clauses = scan(text)
@@ -69,15 +71,23 @@ class Document:
         return pc.replace_with_mask(values, pa.array(mask), curies)
 
     @cached_property
-    def relation_names(self) -> dict[str, str]:
-        """For each relation that a Typedef declares, the name that users know it by."""
+    def _typedef_names(self) -> dict[str, str | None]:
         rows = np.flatnonzero(self.clauses.where(Tag.NAME) & (self.term < 0))
         names = dict(zip(self.stanza[rows].tolist(), self.clauses.values(rows).to_pylist(), strict=True))
         ids = self.references(self.typedef_rows).to_pylist()
         return {
-            id: _relation_name(id, names.get(stanza))
+            id: names.get(stanza)
             for id, stanza in zip(ids, self.stanza[self.typedef_rows].tolist(), strict=True)
         }
+
+    def relation_ids(self) -> dict[str, str]:
+        """For each relation's name, the id that the file declares or, above all, uses."""
+        used = pc.unique(self.references(self.rows(Tag.RELATIONSHIP) - 1)).to_pylist()
+        return {self._relation(id): id for id in [*self._typedef_names, *used]}
+
+    def _relation(self, id: str) -> str:
+        name, is_opaque = self._typedef_names.get(id), re.search(r":|\d{4}", id)
+        return "part_of" if id == PART_OF else "_".join(name.split()) if name and is_opaque else id
 
     def facts(self, rows: Array) -> dict[str, Texts]:
         kinds, codes = list(_KIND_OF_TAG), self.clauses.tags[rows].astype(np.int32)
@@ -86,9 +96,7 @@ class Document:
             keys = self.references(rows[keyed] - 1).dictionary_encode()
             codes[keyed] = len(kinds) + keys.indices.to_numpy()
             kinds += [
-                ANNOTATION + key
-                if tag == Tag.ANNOTATION
-                else RELATION + self.relation_names.get(key, _relation_name(key))
+                ANNOTATION + key if tag == Tag.ANNOTATION else RELATION + self._relation(key)
                 for key in keys.dictionary.to_pylist()
             ]
         return {
@@ -96,14 +104,6 @@ class Document:
             "kind": texts(kinds).take(codes),
             "value": self.references(rows),
         }
-
-    @cached_property
-    def fact_rows(self) -> Array:
-        return self.rows(*KINDS, Tag.RELATIONSHIP, Tag.ANNOTATION)
-
-    @cached_property
-    def link_rows(self) -> Array:
-        return self.rows(Tag.IS_A, Tag.INTERSECTION_OF)
 
     def ontology(self) -> Ontology:
         terms = np.arange(len(self.ids))
@@ -118,10 +118,11 @@ class Document:
             "retired": np.isin(terms, self.term[obsolete], kind="table"),
             "placeholder": np.isin(terms, self.term[self.rows(Tag.PLACEHOLDER)], kind="table"),
         }
-        links = {"child": self.owners(self.link_rows), "parent": self.references(self.link_rows)}
+        link_rows = self.rows(Tag.IS_A, Tag.INTERSECTION_OF)
+        links = {"child": self.owners(link_rows), "parent": self.references(link_rows)}
         progress.report("Linking concepts")
         notices = self._notices(np.concatenate([spare_names, spare_definitions]))
-        return assemble(concepts, links, self.facts(self.fact_rows), notices)
+        return assemble(concepts, links, self.facts(self.rows(*self.FACT_TAGS)), notices)
 
     def _first(self, tag: Tag) -> tuple[Texts, Array]:
         """Each term's first value with this tag, and the rows of its further ones."""
@@ -176,16 +177,14 @@ def _is_cut_short(document: Document) -> bool:
         return True
     if last < 0 or re.search(rb"[\r\n]", rest := clauses.text[clauses.ends[last] :]):
         return False
-    if clauses.tags[last] == Tag.SLOPPY or re.fullmatch(rb'"[^[!]*\[[^]]*|" [A-Z]+ ?', rest):
-        return not re.fullmatch(rb'" (EXACT|RELATED|BROAD|NARROW) ?', rest)
-    if clauses.tags[last] in (Tag.IS_A, Tag.INTERSECTION_OF) and not rest:
-        stump = document.references(np.array([last]))[0].as_py()
-        longer = document.ids.filter(pc.starts_with(document.ids, stump))
-        return len(longer) > 0 and not flags(pc.equal(longer, stump)).any()
-    return False
-
-
-def _relation_name(id: str, name: str | None = None) -> str:
-    if id == PART_OF:
-        return "part_of"
-    return "_".join(name.split()) if name and re.search(r":|\d{4}", id) else id
+    tag = clauses.tags[last]
+    if tag == Tag.SLOPPY or re.fullmatch(rb'"[^[!]*\[[^]]*', rest):
+        return True
+    named = len(document.rows(Tag.NAME))
+    lost_its_name = tag == Tag.ID and named > 0 and named == len(document.ids) - 1
+    if rest or not (lost_its_name or tag in (Tag.IS_A, Tag.INTERSECTION_OF)):
+        return False
+    stump = document.references(np.array([last]))[0].as_py()
+    ids = document.ids[:-1] if lost_its_name else document.ids
+    longer = ids.filter(pc.starts_with(ids, stump))
+    return len(longer) > 0 and not flags(pc.equal(longer, stump)).any()

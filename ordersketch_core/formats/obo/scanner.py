@@ -5,6 +5,8 @@ The syntax is that of the OBO Flat File Format 1.4, with the older tags of 1.2.
 
 from dataclasses import dataclass
 from enum import IntEnum, auto
+from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -66,6 +68,7 @@ _TAB, _LF, _CR, _SPACE, _BANG, _QUOTE, _COLON, _EQUALS, _BACKSLASH = b'\t\n\r !"
 _BRACKET, _BRACE, _END_BRACE = b"[{}"
 _UNESCAPED = np.frombuffer(bytes.maketrans(b"ntrfW", b"\n\t\r\f "), np.uint8)
 _BLOCK_BYTES = 2**20
+_BLOCKS_PER_REPORT = 32
 
 
 def _trie() -> tuple[Array, Array]:
@@ -113,7 +116,6 @@ def scan(text: bytes) -> Clauses:
         cuts.append(text.find(b"\n", cuts[-1] + _BLOCK_BYTES) + 1 or len(text))
 
     def scan_block(number: int) -> tuple[Array, Array, Array]:
-        progress.report("Reading OBO", number / len(cuts))
         start, end = cuts[number : number + 2]
         block = data[start:end]
         breaks = block == _LF
@@ -124,8 +126,14 @@ def scan(text: bytes) -> Clauses:
         count = _scan(block, line_ends, tags, spans[0], spans[1])
         return tags[:count].copy(), spans[0, :count] + start, spans[1, :count] + start
 
-    parts = in_parallel(lambda part: [*map(scan_block, range(part.start, part.stop))], len(cuts) - 1, least=2)
-    columns = zip(*(block for part in parts for block in part), strict=True)
+    def scan_blocks(numbers: range, part: slice) -> list[tuple[Array, Array, Array]]:
+        return [scan_block(number) for number in numbers[part]]
+
+    blocks: list[tuple[Array, Array, Array]] = []
+    while numbers := range(len(blocks), len(cuts) - 1)[:_BLOCKS_PER_REPORT]:
+        progress.report("Reading OBO", len(blocks) / len(cuts))
+        blocks += chain(*in_parallel(partial(scan_blocks, numbers), len(numbers), least=2))
+    columns = zip(*blocks, strict=True)
     return Clauses(text, *map(np.concatenate, columns))
 
 
@@ -181,7 +189,8 @@ def _unquoted(data: Array, start: int, end: int) -> tuple[int, bool, bool]:
     # Chemical names end in braces too, but have no equals sign there.
     if brace < last and data[last - 1] == _END_BRACE and _find(data, brace, last, _EQUALS) < last:
         for at in range(brace, last):
-            conditional |= _word(data, at, last)[0] == Tag.GCI.value
+            tag, after = _word(data, at, last)
+            conditional |= tag == Tag.GCI.value and data[_skip_blanks(data, after, last)] == _EQUALS
         last = before_brace
     return last, blank < last, conditional
 
