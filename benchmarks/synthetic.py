@@ -20,7 +20,7 @@ def synthetic(count: int = 500_000, seed: int = 0, loops: int | None = None) -> 
     first = ((nodes - 1) / branching * random.uniform(0.9999, 1, count - 1)).astype(np.int64)
     # A second parent is a cousin of the first, as in real terminologies.
     twice = random.random(count - 1) < 0.5
-    reach = np.exp(random.uniform(0, 5.6, twice.sum())).astype(np.int64)
+    reach = np.exp(random.uniform(0, 2.6, twice.sum())).astype(np.int64)
     second = np.abs(first[twice] - reach) % nodes[twice]
     looped = random.choice(nodes[count // 10 :], count * 835 // 500_000 if loops is None else loops, False)
     child = np.concatenate([nodes, nodes[twice], first[looped - 1]])

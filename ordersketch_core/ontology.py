@@ -60,6 +60,17 @@ class Source:
     content: Callable[[], bytes] | None = None  # kept where a writer can patch the original
 
 
+@dataclass(frozen=True)
+class Concept:
+    id: str
+    label: str
+    definition: str
+    placeholder: bool
+    retired: bool
+    origin: str
+    facts: Mapping[str, list[str]]  # values, by kind
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Ontology:
     """Concepts, their is-a links and other facts. Get one from `read` or from a workspace."""
@@ -151,6 +162,22 @@ class Ontology:
             index, owners = self._aliases
             rows[missing] = owners[index.find(ids.take(missing))]
         return rows
+
+    def concept(self, id: str) -> "Concept | None":
+        """All that is said of one concept, live or retired, found by its id or an alias."""
+        row = self.id_index.find(texts([id]))[0]
+        row = row if row >= 0 else self.rows(texts([id]))[0]
+        if row < 0:
+            return None
+        facts: dict[str, list[str]] = {}
+        for fact in self.fact_table.filter(pc.equal(self.fact_table["concept"], row)).to_pylist():
+            facts.setdefault(fact["kind"], []).append(fact["value"])
+        return Concept(**self.concept_table[row : row + 1].to_pylist()[0], facts=facts)
+
+    def label(self, id: str) -> str:
+        """A concept's label, or the id itself if there is no such concept."""
+        row = self.id_index.find(texts([id]))[0]
+        return self.labels[row].as_py() if row >= 0 else id
 
     def by_id(self, table: pa.Table) -> pa.Table:
         """Links or facts with ids in place of rows."""

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from ordersketch_core.cli import main
 from tests.support import ROOT
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -49,3 +50,14 @@ def chromium():
     path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     need(path, "Chromium")
     return path
+
+
+@pytest.fixture
+def run(capsys):
+    """Run a command, and give its exit code, stdout and stderr."""
+
+    def run_command(*words):
+        code = main([str(word) for word in words])
+        return code, *capsys.readouterr()
+
+    return run_command

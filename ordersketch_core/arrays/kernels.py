@@ -15,6 +15,8 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
+from ordersketch_core.arrays import Array
+
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -63,6 +65,13 @@ def in_parallel(work: Callable[[slice], R], count: int, least: int = 20_000) -> 
         return [work(slices[0])]
     with ThreadPoolExecutor(parts) as pool:
         return list(pool.map(work, slices))
+
+
+def take_rows(matrix: Array, rows: Array) -> Array:
+    """``matrix[rows]`` on all cores, for rows that are known to be valid."""
+    taken = np.empty((len(rows), matrix.shape[1]), matrix.dtype)
+    in_parallel(lambda part: matrix.take(rows[part], 0, taken[part], "clip"), len(rows))
+    return taken
 
 
 def _elements(value: object) -> int:

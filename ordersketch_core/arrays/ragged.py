@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.kernels import kernel
+from ordersketch_core.arrays.kernels import in_parallel, kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,11 @@ class Ragged:
     def contains(self, rows: Array, items: Array) -> Array:
         """Whether each row, which must be sorted, holds the item beside it."""
         found = np.empty(len(rows), np.bool_)
-        _search(self.starts, self.items, rows, items, found)
+        in_parallel(
+            lambda part: _search(self.starts, self.items, rows[part], items[part], found[part]),
+            len(rows),
+            100_000,
+        )
         return found
 
 

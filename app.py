@@ -1,0 +1,59 @@
+"""The app: its navigation, and the guards that keep it private to this computer."""
+
+from pathlib import Path
+
+import streamlit as st
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from pages.widgets import frame, navigation
+
+LOOPBACK = ["127.0.0.1", "localhost"]
+CONTENT_POLICY = (
+    "default-src 'self' data: blob:; script-src 'self' blob: 'wasm-unsafe-eval'; "
+    "style-src 'self' 'unsafe-inline'; object-src 'none'; frame-ancestors 'none'; form-action 'self'"
+)
+
+
+class SameOriginOnly:
+    """Refuses requests made by other sites' pages, and forbids our pages to ask anything of others."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_policy(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(
+                    {"Content-Security-Policy": CONTENT_POLICY, "Referrer-Policy": "same-origin"}
+                )
+            await send(message)
+
+        headers = Headers(raw=scope.get("headers", []))
+        if "origin" not in headers or headers["origin"].partition("://")[2] == headers.get("host"):
+            await self.app(scope, receive, send_with_policy)
+        elif scope["type"] == "websocket":
+            await send({"type": "websocket.close", "code": 1008})
+        else:
+            await PlainTextResponse("Foreign origin", 403)(scope, receive, send)
+
+
+def main() -> None:
+    # Without an icon of ours, the browser tab would fetch each page's own from Google.
+    st.set_page_config("OrderSketch", page_icon="🩺", layout="wide")
+    st.html(Path(__file__).with_name("pages") / "widgets" / "style.css")
+    page = st.navigation(navigation.menu())
+    frame.around(page)
+
+
+app = st.App(
+    main,
+    middleware=[
+        Middleware(TrustedHostMiddleware, allowed_hosts=LOOPBACK, www_redirect=False),
+        Middleware(SameOriginOnly),
+    ],
+    on_script_error=frame.explain,
+)

@@ -1,0 +1,73 @@
+"""The arguments that many commands share, and the ontology or model that they name."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import ordersketch_core as osk
+from ordersketch_core.cli import terminal
+
+if TYPE_CHECKING:
+    from ordersketch_core import Model, Ontology, Workspace
+
+
+def add_sources(parser: ArgumentParser, *names: str, **named: Any) -> None:
+    for name in names or ["source"]:
+        parser.add_argument(
+            name, type=Path, metavar=name.upper(), help="an ontology file or a workspace", **named
+        )
+    reading = parser.add_argument_group("reading")
+    reading.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        type=_role_and_header,
+        metavar="ROLE=HEADER",
+        help="which column of a table holds what, such as parents=Broader",
+    )
+
+
+def add_settings(parser: ArgumentParser) -> None:
+    settings = parser.add_argument_group("model settings (a workspace's own are the defaults)")
+    settings.add_argument("--dim", type=int, metavar="N", help="length of the vectors (100)")
+    settings.add_argument("--seed", type=int, metavar="N", help="seed of the hashes (0)")
+    settings.add_argument("--relation", default="is_a", help="a transitive relation such as part_of (is_a)")
+    settings.add_argument(
+        "--order-bits", type=int, metavar="N", help="width of the order codes (chosen to fit)"
+    )
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def opened(path: Path, arguments: Namespace) -> "Ontology | Workspace":
+    from ordersketch_core.workspace.library import is_workspace
+
+    if is_workspace(path):
+        return osk.Workspace.open(path)
+    ontology = osk.read(path, columns=dict(arguments.column))
+    for notice in ontology.notices:
+        terminal.note(f"Notice: {notice}")
+    return ontology
+
+
+def ontology(path: Path, arguments: Namespace) -> "Ontology":
+    source = opened(path, arguments)
+    return source if isinstance(source, osk.Ontology) else source.ontology
+
+
+def model(arguments: Namespace) -> "Model":
+    source = opened(arguments.source, arguments)
+    given = {name: vars(arguments).get(name) for name in ("dim", "seed", "relation", "order_bits")}
+    settings = {name: value for name, value in given.items() if value is not None}
+    if isinstance(source, osk.Ontology):
+        return osk.build(source, **settings)
+    return osk.build(source.ontology, **source.settings(settings.get("relation", "is_a")) | settings)
+
+
+def _role_and_header(text: str) -> tuple[str, str]:
+    role, equals, header = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError("write it as ROLE=HEADER")
+    return role, header

@@ -1,0 +1,63 @@
+"""Results go to stdout; progress and notices go to stderr."""
+
+import io
+import json
+import re
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from ordersketch_core import progress
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # a label must not steer the terminal or break a row
+
+
+def say(*cells: object) -> None:
+    print(*(_CONTROL.sub(" ", str(cell)) for cell in cells), sep="\t")
+
+
+def note(text: str) -> None:
+    print(_CONTROL.sub(" ", text), file=sys.stderr)
+
+
+def say_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def say_table(table: "pd.DataFrame", as_json: bool = False) -> None:
+    if as_json:
+        say_json(json.loads(table.to_json(orient="records")))
+        return
+    say(*table.columns)
+    for row in table.round(4).itertuples(index=False):
+        say(*row)
+
+
+@contextmanager
+def prepared() -> Iterator[None]:
+    """Write UTF-8 on every platform, and once a second say what a long job is doing."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    finished, current = threading.Event(), ""
+
+    def remember(step: str, fraction: float | None) -> None:
+        nonlocal current
+        current = f"{step}…" if fraction is None else f"{step}… {fraction:.0%}"
+
+    def tick() -> None:
+        shown = ""
+        while not finished.wait(1):
+            if current != shown:
+                note(shown := current)
+
+    threading.Thread(target=tick, daemon=True).start()
+    try:
+        with progress.listening(remember):
+            yield
+    finally:
+        finished.set()

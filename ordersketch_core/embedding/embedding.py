@@ -1,0 +1,37 @@
+"""All that is embedded of one hierarchy at one setting."""
+
+from functools import cached_property
+
+from ordersketch_core.arrays import Array
+from ordersketch_core.arrays.ragged import Ragged
+from ordersketch_core.embedding.hashing import group_hashes
+from ordersketch_core.embedding.order_codes import choose_width, order_codes
+from ordersketch_core.embedding.sketch import Sketcher
+from ordersketch_core.hierarchy.graph import Hierarchy
+
+
+class Embedding:
+    def __init__(self, hierarchy: Hierarchy, dim: int, seed: int, order_bits: int | None) -> None:
+        self.hierarchy, self.dim, self.seed = hierarchy, dim, seed
+        self.hashes = group_hashes(hierarchy, seed)
+        self.order_bits = order_bits or choose_width(hierarchy, self.hashes)
+        self.sketcher = Sketcher(self.hashes, dim)
+
+    @cached_property
+    def vectors(self) -> Array:
+        """By concept."""
+        vectors = self.sketcher.sketch(self.hierarchy.upper_sets, self.hierarchy.group)
+        vectors.flags.writeable = False
+        return vectors
+
+    @cached_property
+    def codes(self) -> Array:
+        """By group."""
+        return order_codes(self.hierarchy, self.hashes, self.order_bits)
+
+    def joint_upper_sets(self, concepts: Ragged) -> Ragged:
+        """For each row of concepts, such as a term's senses, the union of their upper sets."""
+        return self.hierarchy.upper_sets.unions(Ragged(concepts.starts, self.hierarchy.group[concepts.items]))
+
+    def joint_vectors(self, concepts: Ragged) -> Array:
+        return self.sketcher.sketch(self.joint_upper_sets(concepts))

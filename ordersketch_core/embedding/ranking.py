@@ -1,0 +1,36 @@
+"""The hardest test of the sketch: rank every concept as a possible hypernym."""
+
+import numpy as np
+
+from ordersketch_core.arrays import Array
+from ordersketch_core.embedding.embedding import Embedding
+from ordersketch_core.embedding.sketch import squared_lengths
+
+_MOST_QUERIES, _LEAST_QUERIES = 1000, 50
+_MOST_SCORES = 50_000_000
+_ROWS_AT_ONCE = 16_384
+
+
+def mean_average_precision(embedding: Embedding, groups: Array) -> float:
+    """For the first of `groups` that have hypernyms, rank all other groups by R. Ties count against it."""
+    hierarchy = embedding.hierarchy
+    upper_sets, rows = hierarchy.upper_sets, hierarchy.members.items[hierarchy.members.starts[:-1]]
+    count = np.clip(_MOST_SCORES // len(rows), _LEAST_QUERIES, _MOST_QUERIES)
+    queries = groups[upper_sets.sizes[groups] > 1][:count]
+    query_vectors = embedding.vectors[rows[queries]].astype(np.float32)
+    scores = np.empty((len(queries), len(rows)), np.float32)
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        vectors = embedding.vectors[rows[part]]
+        scores[:, part] = (
+            query_vectors @ vectors.astype(np.float32).T / squared_lengths(vectors).astype(np.float32)
+        )
+    precisions = []
+    for query, row in zip(queries, scores, strict=True):
+        row[query] = -np.inf
+        true = np.sort(row[upper_sets[query][:-1]])
+        rivals = np.sort(row[row >= true[0]])
+        precisions.append(
+            np.mean((len(true) - np.searchsorted(true, true)) / (len(rivals) - np.searchsorted(rivals, true)))
+        )
+    return float(np.mean(precisions)) if precisions else float("nan")

@@ -1,0 +1,5 @@
+"""A workspace: a source ontology that is never changed, and a log of local edits, in one SQLite file."""
+
+from ordersketch_core.workspace.workspace import Workspace
+
+__all__ = ["Workspace"]

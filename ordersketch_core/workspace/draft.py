@@ -1,0 +1,176 @@
+"""A source with changes laid over it. Questions about one concept need no pass over the tables."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordersketch_core.arrays import Array
+from ordersketch_core.arrays.ragged import Ragged
+from ordersketch_core.arrays.strings import StringIndex, texts
+from ordersketch_core.assembly import live_first, with_column
+from ordersketch_core.ontology import CONCEPTS, FACTS, LINKS, Ontology
+from ordersketch_core.workspace.log import ADD, CREATE, DECIDE, DROP, LINK, SET, UNLINK, Change
+
+Fact = tuple[str, str]  # kind, value
+
+
+class SourceIndex:
+    """Finds a concept's links and facts in the tables of a source."""
+
+    def __init__(self, ontology: Ontology) -> None:
+        self.ontology = ontology
+        self._rows: dict[str, int] = {}
+
+    def row(self, id: str) -> int:
+        if id not in self._rows:
+            self._rows[id] = int(self.ontology.id_index.find(texts([id]))[0])
+        return self._rows[id]
+
+    @cached_property
+    def links_by_child(self) -> Ragged:
+        return self._positions(self.ontology.link_table["child"])
+
+    @cached_property
+    def links_by_parent(self) -> Ragged:
+        return self._positions(self.ontology.link_table["parent"])
+
+    @cached_property
+    def facts_by_concept(self) -> Ragged:
+        return self._positions(self.ontology.fact_table["concept"])
+
+    def _positions(self, rows: pa.ChunkedArray) -> Ragged:
+        return Ragged.grouped(rows.to_numpy(), np.arange(len(rows)), len(self.ontology.ids))
+
+
+class Draft:
+    def __init__(self, source: SourceIndex) -> None:
+        self.source = source
+        self.decisions: defaultdict[str, dict[str, Any]] = defaultdict(dict)  # by topic
+        self._created: dict[str, dict[str, Any]] = {}
+        self._fields: defaultdict[str, dict[str, Any]] = defaultdict(
+            dict
+        )  # of the source's concepts, by name
+        # Each link and fact that was touched has its origin here, or None if it is gone.
+        self._parents: defaultdict[str, dict[str, str | None]] = defaultdict(dict)
+        self._children: defaultdict[str, dict[str, str | None]] = defaultdict(dict)
+        self._facts: defaultdict[str, dict[Fact, str | None]] = defaultdict(dict)
+
+    def apply(self, changes: Iterable[Change], origin: str) -> None:
+        for action, id, key, value, _, own_origin in changes:
+            stated = own_origin or origin
+            if action in (LINK, UNLINK):
+                self._parents[id][key] = self._children[key][id] = stated if action == LINK else None
+            elif action in (ADD, DROP):
+                self._facts[id][key, value] = stated if action == ADD else None
+            elif action == CREATE:
+                self._created[id] = {
+                    "id": id,
+                    "label": value,
+                    "definition": "",
+                    "placeholder": False,
+                    "retired": False,
+                    "origin": stated,
+                }
+            elif action == SET and id in self._created:
+                self._created[id][key] = value
+            elif action == SET:
+                self._fields[key][id] = value
+            elif action == DECIDE:
+                self.decisions[id][key] = value
+
+    def has(self, id: str) -> bool:
+        return id in self._created or self.source.row(id) >= 0
+
+    def field(self, id: str, name: str) -> Any:
+        if id in self._created:
+            return self._created[id][name]
+        if id in self._fields[name]:
+            return self._fields[name][id]
+        return self.source.ontology.concept_table[name][self.source.row(id)].as_py()
+
+    def parents(self, id: str) -> dict[str, str]:
+        """Each stated parent, retired or not, and the origin of its link."""
+        return _overlaid(self._linked(id, self.source.links_by_child, "parent"), self._parents.get(id, {}))
+
+    def children(self, id: str) -> dict[str, str]:
+        return _overlaid(self._linked(id, self.source.links_by_parent, "child"), self._children.get(id, {}))
+
+    def facts(self, id: str) -> dict[Fact, str]:
+        rows = self._source_rows(id, self.source.ontology.fact_table, self.source.facts_by_concept)
+        stated = {(fact["kind"], fact["value"]): fact["origin"] for fact in rows.to_pylist()}
+        return _overlaid(stated, self._facts.get(id, {}))
+
+    def ontology(self) -> Ontology:
+        """The tables with every change in them. Linear in the source, by column."""
+        source = self.source.ontology
+        if not (self._created or any(self._fields.values()) or self._parents or self._facts):
+            return source
+        created = StringIndex(texts(list(self._created)))
+
+        def rows(ids: Iterable[str]) -> Array:
+            wanted = texts(list(ids))
+            found = source.id_index.find(wanted)
+            return np.where(found >= 0, found, created.find(wanted) + len(source.ids)).astype(np.int32)
+
+        concepts = source.concept_table
+        for name, values in self._fields.items():
+            if values:
+                concepts = with_column(
+                    concepts, name, _replaced(concepts[name], rows(values), list(values.values()))
+                )
+        concepts = pa.concat_tables([concepts, pa.Table.from_pylist(list(self._created.values()), CONCEPTS)])
+
+        links = [(child, *link) for child, links in self._parents.items() for link in links.items()]
+        children, parents, origins = zip(*links, strict=True) if links else ((), (), ())
+        touched_links = pa.table([rows(children), rows(parents), list(origins)], schema=LINKS)
+        facts = [(id, *fact, origin) for id, facts in self._facts.items() for fact, origin in facts.items()]
+        ids, *columns = zip(*facts, strict=True) if facts else ((), (), (), ())
+        touched_facts = pa.table([rows(ids), *map(list, columns)], schema=FACTS)
+
+        concepts, links, facts = live_first(
+            concepts,
+            _patched(source.link_table, touched_links, len(concepts)),
+            _patched(source.fact_table, touched_facts, len(concepts)),
+        )
+        return replace(source, concept_table=concepts, link_table=links, fact_table=facts)
+
+    def _linked(self, id: str, positions: Ragged, other_end: str) -> dict[str, str]:
+        links = self._source_rows(id, self.source.ontology.link_table, positions)
+        ids = self.source.ontology.ids.take(links[other_end])
+        return dict(zip(ids.to_pylist(), links["origin"].to_pylist(), strict=True))
+
+    def _source_rows(self, id: str, table: pa.Table, positions: Ragged) -> pa.Table:
+        row = self.source.row(id)
+        return table.take(positions[row]) if row >= 0 else table[:0]
+
+
+def _overlaid(stated: dict[Any, str], touched: dict[Any, str | None]) -> dict[Any, str]:
+    return {key: origin for key, origin in (stated | touched).items() if origin is not None}
+
+
+def _replaced(column: pa.ChunkedArray, rows: Array, values: list[Any]) -> pa.ChunkedArray:
+    mask = np.zeros(len(column), bool)
+    mask[rows] = True
+    return pc.replace_with_mask(column, pa.array(mask), pa.array(values, column.type).take(np.argsort(rows)))
+
+
+def _patched(table: pa.Table, touched: pa.Table, concept_count: int) -> pa.Table:
+    """Links or facts without the touched ones, and then those of the touched that have an origin."""
+    if not len(touched):
+        return table
+    is_touched = np.zeros(concept_count, bool)
+    is_touched[touched.column(0).to_numpy()] = True
+    suspects = np.flatnonzero(is_touched[table.column(0).to_numpy()])
+    numbered = table.take(suspects).append_column("position", pa.array(suspects))
+    gone = numbered.join(touched, table.column_names[:-1], join_type="left semi")["position"].to_numpy()
+    if len(gone):
+        kept = np.ones(len(table), bool)
+        kept[gone] = False
+        table = table.filter(kept)
+    return pa.concat_tables([table, touched.drop_null()]).combine_chunks()

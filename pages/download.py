@@ -1,0 +1,79 @@
+"""Download the edited ontology, its embeddings, or the whole workspace."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from ordersketch_core import export, formats
+from ordersketch_core.embedding import exports
+from pages.widgets import markup, session
+
+ONTOLOGY_FORMATS = {".csv": "CSV table", ".xlsx": "Excel workbook", ".obo": "OBO"}
+EMBEDDING_FORMATS = {".npz": "NumPy (.npz)", ".parquet": "Parquet", ".txt": "word2vec text"}
+CLOSURE_FORMATS = {".parquet": "Parquet", ".csv": "CSV"}
+
+
+def offer(label: str, make: Callable[[], bytes], ending: str, *, primary: bool = False) -> None:
+    name = workspace.path.stem.rpartition("-")[0] or workspace.path.stem
+    st.download_button(
+        label,
+        make,
+        name + ending,
+        on_click="ignore",
+        type="primary" if primary else "secondary",
+        icon=":material/download:",
+    )
+
+
+def choose(label: str, titles: dict[str, str]) -> str:
+    return st.selectbox(label, list(titles), format_func=titles.__getitem__)
+
+
+st.title("Download")
+workspace = session.workspace()
+model = workspace.model_of(session.relation())
+edited, embeddings = st.columns(2, border=True)
+closure, whole = st.columns(2, border=True)
+
+with edited:
+    st.subheader("The edited ontology")
+    ending = choose("Format of the ontology", ONTOLOGY_FORMATS)
+    if losses := formats.losses(model.ontology, ending):
+        markup.tell("This format cannot hold everything:" + markup.bullets(losses), "warning")
+    offer(
+        "Download the ontology",
+        partial(formats.write_bytes, model.ontology, ending),
+        f"-edited{ending}",
+        primary=True,
+    )
+
+with embeddings:
+    st.subheader("The embeddings")
+    ending = choose("Format of the embeddings", EMBEDDING_FORMATS)
+    markup.show(
+        markup.faint(f"A vector of {model.dim} numbers for each concept, by the relation {model.relation}.")
+    )
+    with st.container(horizontal=True):
+        offer(
+            "Download the embeddings",
+            partial(export.to_bytes, model, exports.EMBEDDING_WRITERS[ending]),
+            ending,
+        )
+        if ending == ".txt":
+            offer("Their settings", lambda: exports.settings_json(model.embedding).encode(), ".txt.json")
+
+with closure:
+    st.subheader("The closure table")
+    ending = choose("Format of the table", CLOSURE_FORMATS)
+    st.caption("Every concept with each of its broader concepts, for cohort queries in SQL.")
+    offer(
+        "Download the closure table",
+        partial(export.to_bytes, model, exports.CLOSURE_WRITERS[ending]),
+        f"-closure{ending}",
+    )
+
+with whole:
+    st.subheader("The whole workspace")
+    st.caption("The source, the edits and their history in one file: a backup, or for a colleague to open.")
+    offer("Download the workspace", workspace.to_bytes, ".ordersketch")

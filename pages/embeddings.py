@@ -1,0 +1,122 @@
+"""Rebuild the embeddings, and see how well they keep the order."""
+
+import math
+
+import streamlit as st
+
+from ordersketch_core import Model, limits
+from ordersketch_core.embedding.evaluation import Evaluation
+from ordersketch_core.embedding.order_codes import WIDTHS
+from pages.widgets import charts, markup, navigation, session
+
+NEGATIVES = {"random": "Random concepts, as in the paper", "sibling": "Siblings, which is harder"}
+
+
+def settings() -> Model:
+    relations = workspace.ontology.relations
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if len(relations) > 1:
+            chosen = st.selectbox("Relation", relations, relations.index(session.relation()), width=200)
+            st.session_state["relation"] = chosen
+        model = workspace.model_of(session.relation())
+        dim = st.number_input(
+            "Dimension", 1, limits.DIMENSION, model.dim, 10, width=150, help="The length of each vector."
+        )
+        widths = sorted({*WIDTHS, model.order_bits})
+        bits = st.selectbox("Order code bits", widths, widths.index(model.order_bits), width=150)
+        if st.button("Rebuild", type="primary", icon=":material/refresh:"):
+            model = workspace.rebuild(model.relation, dim=dim, order_bits=bits)
+    stages = " · ".join(f"{stage} {1000 * seconds:,.0f} ms" for stage, seconds in model.timings.items())
+    st.caption(
+        f"Built at dimension {model.dim} in **{1000 * sum(model.timings.values()):,.0f} ms**, "
+        f"and again after every edit. {stages}."
+    )
+    return model
+
+
+def quality(evaluation: Evaluation) -> None:
+    plots = st.container()
+    negatives = st.radio(
+        "Unrelated pairs are", list(NEGATIVES), format_func=NEGATIVES.__getitem__, horizontal=True
+    )
+    scores = evaluation.scores("ratio", negatives)
+    if math.isnan(scores.area):
+        markup.tell("This ontology has no such unrelated pairs yet. Add a few more concepts.")
+        return
+    curve, histogram = plots.columns(2, gap="medium")
+    with curve:
+        st.subheader(f"ROC curve: area {scores.area:.4f}", anchor=False)
+        charts.roc({rule: evaluation.scores(rule, negatives) for rule in charts.RULE_TITLES})
+        st.caption(
+            "The area is the chance that a true “is a kind of” pair scores above a false one: "
+            "1 is perfect, and 0.5 is a coin toss."
+        )
+    with histogram:
+        st.subheader("Scores", anchor=False)
+        charts.distributions(scores)
+        related, unrelated = scores.deviations
+        st.caption(
+            f"Related pairs should score 1 and unrelated pairs 0; "
+            f"on average they miss by {related:.0%} and {unrelated:.0%}."
+        )
+
+
+def threshold(evaluation: Evaluation) -> None:
+    with st.container(horizontal=True):
+        rule = st.radio("Rule", ["ratio", "corrected"], format_func=charts.RULE_TITLES.__getitem__)
+        negatives = st.radio("Unrelated pairs", list(NEGATIVES), format_func=NEGATIVES.__getitem__)
+        level = st.slider("Call a pair related when it scores at least", 0.0, 1.5, 0.7, 0.01)
+    scores = evaluation.scores(rule, negatives)
+    titles = [
+        "Right: related, and found",
+        "Wrong: related, but missed",
+        "Wrong: unrelated, but accepted",
+        "Right: unrelated, and refused",
+    ]
+    for column, title, count in zip(st.columns(4), titles, scores.outcomes(level), strict=True):
+        column.metric(title, f"{count:,}")
+    charts.distributions(scores, level)
+    st.caption(
+        "The corrected ratio divides by the true number of broader concepts, and never accepts both directions."
+    )
+
+
+def dimension(evaluation: Evaluation) -> None:
+    with session.working():
+        areas = evaluation.area_by_dimension()
+    charts.area_by_dimension(areas)
+    st.caption("Longer vectors keep the order better, and take more room.")
+
+
+def against_all(evaluation: Evaluation) -> None:
+    with session.working():
+        ranking, precision = evaluation.mean_average_precision, evaluation.order_code_precision
+    sketch, codes = st.columns(2, border=True)
+    sketch.metric("Sketch: mean average precision", f"{ranking:.2f}")
+    sketch.caption(
+        "Ranking every concept by its score, for a sample of concepts: 1 means that the true broader concepts "
+        "always come first. This is why OrderSketch's own answers never rest on the sketch."
+    )
+    codes.metric(f"Order codes of {model.order_bits:,} bits: precision", f"{precision:.5f}")
+    codes.caption(
+        "The share of the broader concepts named by the codes that are true. The codes never miss one."
+    )
+
+
+st.title("Embeddings")
+workspace = session.workspace()
+model = settings()
+if not len(model.hierarchy.group_parents.items):
+    markup.tell("There is nothing to plot yet. Place one concept beneath another first.")
+    navigation.next_step("browse", "Browse and edit")
+    st.stop()
+evaluation = model.evaluate()
+views = {
+    "Quality": quality,
+    "Threshold": threshold,
+    "Dimension": dimension,
+    "Against all concepts": against_all,
+}
+navigation.tabs("embeddings tab", views, evaluation)
+if evaluation.sampled:
+    st.caption(f"Measured on a seeded sample: {evaluation.terms_tested:,} of {evaluation.terms:,} terms.")

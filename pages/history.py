@@ -1,0 +1,34 @@
+"""Who changed what, when and why."""
+
+import streamlit as st
+
+from ordersketch_core.workspace import profile
+from pages.widgets import markup, navigation, session
+
+st.title("History")
+history = session.workspace().history()
+st.text_input(
+    "Your name, to sign your edits from now on",
+    profile.author(),
+    key="author",
+    width=360,
+    on_change=lambda: profile.set_author(st.session_state["author"]),
+)
+if history.empty:
+    markup.tell("No edits yet. Each will be listed here, and can be undone even after a restart.")
+    navigation.next_step("browse", "Browse and edit")
+    st.stop()
+st.dataframe(
+    history,
+    hide_index=True,
+    column_config={
+        "number": st.column_config.NumberColumn("Edit", width=50),
+        "when": st.column_config.DatetimeColumn(
+            "When", format="D MMM YYYY, HH:mm", timezone=st.context.timezone
+        ),
+        "who": "Who",
+        "what": st.column_config.TextColumn("What", width="large"),
+        "why": "Why",
+        "in_force": "In force",
+    },
+)

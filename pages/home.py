@@ -1,0 +1,63 @@
+"""Open an ontology, and see at once what was read."""
+
+import streamlit as st
+
+import ordersketch_core as osk
+from ordersketch_core.errors import counted
+from pages.widgets import markup, navigation, opening, session
+from pages.widgets.markup import faint, html
+
+
+def overview(workspace: "osk.Workspace") -> None:
+    from ordersketch_core.ontology import SYNONYM
+
+    with session.working():
+        model = workspace.model
+    ontology, loops = model.ontology, len(model.loops)
+    markup.show(
+        html(
+            "<h2>{}</h2>{}",
+            workspace.name,
+            faint(f"From {ontology.source.name}" if ontology.source.format else ""),
+        )
+    )
+    counts = {
+        "Concepts": len(ontology),
+        "Links": len(ontology.live_links),
+        "Synonyms": len(ontology.facts(SYNONYM)),
+        "Retired concepts": len(ontology.ids) - len(ontology),
+        "Loops to review": loops,
+    }
+    for column, (title, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
+        column.metric(title, f"{count:,}", border=True)
+    if loops:
+        markup.tell(
+            f"{counted(loops, 'loop')} to review. In a loop, a concept ends up as a kind of itself.",
+            "warning",
+        )
+    elif len(ontology):
+        markup.tell("No loop needs attention.", "success")
+    with st.container(horizontal=True):
+        if loops:
+            navigation.next_step("loops", "Repair the loops")
+        navigation.next_step(
+            "browse", "Browse the concepts" if len(ontology) else "Add a concept", primary=not loops
+        )
+        navigation.next_step("embeddings", "Check the embeddings", primary=False)
+        navigation.next_step("download", "Download the results", primary=False)
+    if ontology.notices:
+        with st.expander(
+            f"{counted(len(ontology.notices), 'notice')} from reading the file", len(ontology.notices) < 4
+        ):
+            markup.show(markup.bullets(ontology.notices))
+
+
+st.title("OrderSketch")
+if workspace := session.current():
+    overview(workspace)
+    st.subheader("Open another ontology")
+else:
+    st.write(
+        "Open an ontology, repair its loops, and get fresh embeddings at once. Nothing leaves this computer."
+    )
+opening.choices()

@@ -1,0 +1,45 @@
+"""What surrounds every page: the workspace's name, undo and redo, and messages."""
+
+from functools import partial
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+import ordersketch_core as osk
+from ordersketch_core.errors import OrderSketchError
+from pages.widgets import markup, session
+from pages.widgets.markup import faint, html
+
+
+def around(page: StreamlitPage) -> None:
+    if workspace := session.current():
+        if st.query_params.get("workspace") != workspace.path.stem:
+            st.query_params["workspace"] = workspace.path.stem
+        with st.sidebar:
+            _workspace_panel(workspace)
+    with st.container(key="announcement_place"):
+        if announcement := st.session_state.pop("announcement", None):
+            markup.tell(*announcement)
+    page.run()
+
+
+def explain(error: Exception) -> bool:
+    """Show our own errors as plain messages. Returns whether the error is dealt with."""
+    if isinstance(error, OrderSketchError):
+        markup.tell(str(error), "error")
+    return isinstance(error, OrderSketchError)
+
+
+def _workspace_panel(workspace: "osk.Workspace") -> None:
+    log = workspace.log
+    latest = f"Latest: {log.done[-1].summary}" if log.done else "No edits yet. Each is saved at once."
+    markup.show(html("<b>{}</b><br>{}", workspace.name, faint(latest)))
+    with st.container(horizontal=True):
+        for label, turn, stack in (("Undo", workspace.undo, log.done), ("Redo", workspace.redo, log.undone)):
+            st.button(
+                label,
+                icon=f":material/{label.lower()}:",
+                disabled=not stack,
+                on_click=session.attempt,
+                args=(partial(turn, stack[-1].number if stack else None),),
+            )

@@ -1,0 +1,99 @@
+"""The ways to open an ontology. Each makes a named workspace, or returns to one."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+import ordersketch_core as osk
+from ordersketch_core.errors import OrderSketchError
+from ordersketch_core.workspace.library import name_for
+from pages.widgets import markup, session
+from pages.widgets.markup import action
+
+_SAMPLES = {
+    "Open the sample with loops": ("Sample with loops", "clinical_with_loops.csv"),
+    "Open the clean sample": ("Clean sample", "clinical.csv"),
+}
+
+
+def choices() -> None:
+    samples, own, empty = st.columns([3, 4, 3], border=True)
+    with samples:
+        st.markdown("**Try a sample**")
+        for place, (label, (name, file)) in enumerate(_SAMPLES.items()):
+            if st.button(label, type="secondary" if place or session.current() else "primary"):
+                _start(lambda: session.library().create(name, osk.read(session.SAMPLES / file)))  # noqa: B023
+        st.caption("About 300 diseases and symptoms. Model-written, and not for clinical use.")
+    with own:
+        st.markdown("**Open your own**")
+        _upload()
+    with empty:
+        st.markdown("**Start from nothing**")
+        name = st.text_input("Name", "My ontology")
+        if st.button("Start an empty ontology"):
+            _start(partial(session.library().create, name, None))
+    _saved()
+
+
+def _upload() -> None:
+    from ordersketch_core import formats
+
+    # A new key after each opening, or the browser would keep the file and open it again.
+    if file := st.file_uploader(
+        "A spreadsheet or an ontology file", key=f"upload {st.session_state['workspace']}"
+    ):
+        _start(
+            lambda: session.library().create(
+                name_for(file.name), formats.read_bytes(file.name, file.getvalue())
+            )
+        )
+
+
+def _saved() -> None:
+    library = session.library()
+    if not (saved := library.saved()):
+        return
+    st.subheader("Your workspaces")
+    rows = [
+        (
+            action("switch", entry.key, entry.name),
+            f"{entry.changed:%d %b %Y, %H:%M}",
+            action("delete", entry.key, "Delete…"),
+        )
+        for entry in saved
+    ]
+    markup.clickable(
+        markup.table(["Name", "Last changed", ""], rows),
+        "saved",
+        switch=lambda key: session.switch_to(library.path(key)),
+        delete=lambda key: st.session_state.update(deleting=key),
+    )
+    deleting = st.session_state.pop("deleting", None)
+    if doomed := next((entry for entry in saved if entry.key == deleting), None):
+        _confirm_deletion(doomed.key, doomed.name)
+
+
+@st.dialog("Delete this workspace?")
+def _confirm_deletion(key: str, name: str) -> None:
+    markup.show(
+        f"“{name}” and all its edits will be gone for good. The file that it came from is not touched."
+    )
+    with st.container(horizontal=True):
+        if st.button("Keep it", type="primary"):
+            st.rerun()
+        if st.button("Delete for good"):
+            session.library().delete(key)
+            session.announce(f"Deleted “{name}”.")
+            st.rerun()
+
+
+def _start(make: Callable[[], "osk.Workspace"]) -> None:
+    try:
+        with session.working():
+            workspace = make()
+    except OrderSketchError as error:
+        markup.tell(str(error), "error")
+        return
+    session.switch_to(workspace.path)
+    st.rerun()

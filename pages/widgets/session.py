@@ -1,0 +1,102 @@
+"""Which workspace this browser tab has open, and how it learns what came of an action."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from time import monotonic
+
+import streamlit as st
+
+import ordersketch_core as osk
+from ordersketch_core import progress
+from ordersketch_core.errors import OrderSketchError
+from ordersketch_core.workspace.library import Library
+from pages.widgets import markup, navigation
+
+SAMPLES = Path(__file__).parent.parent.parent / "sample_ontologies"
+
+_PATIENCE = 0.4  # seconds before a job shows its progress
+
+
+def library() -> Library:
+    return Library.of_user()
+
+
+def current() -> "osk.Workspace | None":
+    """The tab's workspace: at first the one in its link, else the one asked for at the start, else the latest."""
+    if "workspace" not in st.session_state:
+        saved = library().saved()
+        linked = library().path(st.query_params.get("workspace", ""))
+        latest = library().path(saved[0].key) if saved else None
+        st.session_state["workspace"] = linked or os.environ.get("ORDERSKETCH_OPEN") or latest
+    path = st.session_state["workspace"]
+    if not path or not Path(path).exists():
+        return None
+    try:
+        return _opened(str(path))
+    except OrderSketchError as error:
+        st.session_state["workspace"] = None
+        announce(str(error), "error")
+        return None
+
+
+def workspace() -> "osk.Workspace":
+    """The tab's workspace. Without one, the page says what to do and ends."""
+    if not (found := current()):
+        markup.tell("No ontology is open yet. Open a sample or a file of your own first.")
+        navigation.next_step("home", "Open an ontology")
+        st.stop()
+    return found
+
+
+def relation() -> str:
+    """The relation that was chosen for the embeddings, if the ontology still has it."""
+    chosen = st.session_state.get("relation", "is_a")
+    return chosen if chosen in workspace().ontology.relations else "is_a"
+
+
+def switch_to(path: Path | None) -> None:
+    """Open another workspace, and forget what was chosen and typed for the last."""
+    st.session_state.clear()
+    st.query_params.clear()
+    st.session_state["workspace"] = path
+
+
+def announce(message: str, tone: markup.Tone = "success") -> None:
+    """Leave a message for the top of the next page that is drawn."""
+    st.session_state["announcement"] = (message, tone)
+
+
+def attempt(edit: Callable[[], object], *, then_clear: tuple[str, ...] = ()) -> None:
+    """Run an edit and announce what came of it. Only if it worked are the named widgets emptied."""
+    log = workspace().log
+    count = len(log.entries)
+    try:
+        edit()
+    except OrderSketchError as error:
+        announce(str(error), "error")
+        return
+    entries = workspace().log.entries[count:]
+    announce(f"{entries[-1].summary}." if entries else "Nothing needed changing.")
+    for key in then_clear:
+        st.session_state[key] = ""
+
+
+@contextmanager
+def working() -> Iterator[None]:
+    """Show the progress of whatever takes long inside."""
+    place, started = st.empty(), monotonic()
+
+    def show(step: str, fraction: float | None) -> None:
+        if monotonic() - started > _PATIENCE:
+            place.progress(min(fraction or 0.0, 1.0), f"{step}…")
+
+    with progress.listening(show), st.spinner("Working…", show_time=True):
+        yield
+    place.empty()
+
+
+@st.cache_resource(max_entries=3, show_spinner="Opening the workspace…")
+def _opened(path: str) -> "osk.Workspace":
+    return osk.Workspace.open(path)

@@ -1,0 +1,132 @@
+"""Start the app, and use it in a real browser as a person would."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+expect.set_options(timeout=60_000)
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(home, *words, port=None, command=None):
+    """Run the app until the block ends, and give its address. ORDERSKETCH_COMMAND names another install."""
+    port = port or free_port()
+    installed = os.environ.get("ORDERSKETCH_COMMAND")
+    start = [installed] if installed else [sys.executable, "-m", "ordersketch_core"]
+    Path(home).mkdir(parents=True, exist_ok=True)
+    with (Path(home) / "server.log").open("ab") as log:
+        server = subprocess.Popen(
+            command or [*start, "app", "--no-browser", "--port", str(port), *map(str, words)],
+            env=os.environ | {"ORDERSKETCH_HOME": str(home)},
+            cwd=home if installed else Path(__file__).parents[2],
+            stdout=log,
+            stderr=log,
+        )
+    try:
+        for _ in range(2400):
+            assert server.poll() is None, (Path(home) / "server.log").read_text()
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.05)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        server.kill()
+        server.wait()
+
+
+class Visitor:
+    def __init__(self, browser, address, **context):
+        self.address, self.requests, self.violations = address, [], []
+        self.page = browser.new_context(viewport={"width": 1280, "height": 720}, **context).new_page()
+        self.page.set_default_timeout(60_000)
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("console", self._note_violation)
+        self.main = self.page.get_by_test_id("stMain")
+        self.page.goto(address)
+        expect(self.main.get_by_role("heading", level=1)).to_be_visible()
+        self.settle()
+
+    def settle(self, pause=250):
+        self.page.wait_for_timeout(pause)
+        expect(self.page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+        expect(self.page.get_by_test_id("stException")).to_have_count(0, timeout=1)
+
+    def go(self, title):
+        self.page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click()
+        self.settle()
+
+    def button(self, name):
+        return (
+            self.page.get_by_role("button")
+            .filter(has=self.page.get_by_text(name, exact=True))
+            .or_(self.page.get_by_role("button", name=name, exact=True))
+            .locator("visible=true")
+            .first
+        )
+
+    def click(self, name):
+        self.button(name).click()
+        self.settle()
+
+    def tab(self, name):
+        self.page.get_by_role("tab", name=name, exact=True).click()
+        self.settle()
+
+    def option(self, name):
+        self.main.get_by_text(name, exact=True).first.click()
+        self.settle()
+
+    def type(self, label, text):
+        field = self.page.get_by_label(label, exact=True).locator("visible=true").first
+        field.fill(text)
+        field.blur()
+        self.settle(400)
+
+    def select(self, label, option):
+        self.page.get_by_test_id("stSelectbox").filter(has_text=label).get_by_role("combobox").first.click()
+        self.page.get_by_role("option", name=option).first.click()
+        self.settle()
+
+    def upload(self, path):
+        self.main.locator("input[type=file]").first.set_input_files(path)
+        self.settle(800)
+
+    def download(self, name):
+        with self.page.expect_download() as event:
+            self.button(name).click()
+        path = Path(event.value.path())
+        return path.rename(path.with_name(path.name + event.value.suggested_filename))
+
+    def open_concept(self, label, typed=None):
+        self.type("Search", typed or label)
+        self.click(label)
+        expect(self.main.get_by_role("heading", level=2)).to_have_text(label)
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
+
+    def sees_figure(self, title, value):
+        metric = self.page.get_by_test_id("stMetric").filter(has=self.page.get_by_text(title, exact=True))
+        expect(metric.get_by_test_id("stMetricValue")).to_have_text(value)
+
+    def outside_requests(self):
+        return [url for url in self.requests if not url.startswith((self.address, "blob:", "data:"))]
+
+    def _note_violation(self, message):
+        # Streamlit's page has one inline script, a hint to search engines, which may as well be blocked.
+        if "Content Security Policy" in message.text and "inline script" not in message.text:
+            self.violations.append(message.text)
