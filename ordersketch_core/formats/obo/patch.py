@@ -38,7 +38,7 @@ def patched(original: bytes, edited: Ontology) -> bytes:
     So the text is read again and mended until nothing differs, which also proves the result.
     """
     kinds = edited.fact_table["kind"]
-    held = texts(list(filter(writer.can_hold, pc.unique(kinds).to_pylist())))
+    held = texts([kind for kind in pc.unique(kinds).to_pylist() if writer.can_hold(kind)])
     edited = replace(edited, fact_table=edited.fact_table.filter(pc.is_in(kinds, held)))
     text = utf8(file_from_bytes(edited.source.name, original))
     mark = codecs.BOM_UTF8 if original.startswith(codecs.BOM_UTF8) else b""
@@ -97,12 +97,14 @@ class _Patch:
         aliases = old.by_id(old.facts(ALIAS, retired=True))
         parents = old.ids.take(rows_by_id_or_alias(document.references(rows), old.id_index, aliases))
         gone = self._remove(rows, {"child": document.owners(rows), "parent": parents}, removed)
-        # What is left of a logical definition would claim too much, so it stays only as a comment.
+        # What is left of a logical definition would claim too much, so it becomes a mere note.
         broken = document.owners(gone[document.clauses.tags[gone] == Tag.INTERSECTION_OF])
-        rest = self._line(self._rows_of(broken, Tag.INTERSECTION_OF, Tag.DIFFERENTIA))
-        rest = rest[self.kept[rest]]
-        self.kept[rest] = False
-        self.insertions.append((rest, writer.joined("! ", self.lines.take(rest))))
+        parts = self._rows_of(broken, Tag.INTERSECTION_OF, Tag.DIFFERENTIA)
+        parts = parts[self.kept[self._line(document.id_rows[document.term[parts]])]]
+        self.kept[self._line(parts)] = False
+        values = writer.quoted(document.clauses.values(parts))
+        notes = writer.joined('property_value: former_intersection_of "', values, '" xsd:string\n')
+        self._insert(self._line(parts), notes)
 
     def _remove_facts(self) -> None:
         document, removed = self.document, self.differences.removed_facts

@@ -166,7 +166,17 @@ def read_text(name: str, text: bytes) -> Ontology:
         raise ReadError(name, "the file stops in the middle of an entry, so it seems cut short.", place)
     if not len(document.ids):
         raise ReadError(name, "it has no terms (no [Term] with an id).")
-    return document.ontology()
+    ontology = document.ontology()
+    # Releases are written by programs, which end the last line and put the Typedefs last.
+    is_release = re.search(rb"(?m)^data-version:", text[: document.clauses.starts[document.openings[0]]])
+    stops_early = not text.endswith((b"\n", b"\r")) and not len(document.typedef_rows)
+    if is_release and stops_early and len(ontology.ids) > len(document.ids):
+        raise ReadError(
+            name,
+            "the last line is unfinished and some parents are missing, so the file seems cut short. "
+            "If it is whole, end it with a line break.",
+        )
+    return ontology
 
 
 def _is_cut_short(document: Document) -> bool:

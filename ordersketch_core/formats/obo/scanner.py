@@ -66,6 +66,7 @@ _WORDS = {
 }
 _TAB, _LF, _CR, _SPACE, _BANG, _QUOTE, _COLON, _EQUALS, _BACKSLASH = b'\t\n\r !":=\\'
 _BRACKET, _BRACE, _END_BRACE = b"[{}"
+_NBSP_FIRST, _NBSP_SECOND = "\N{NO-BREAK SPACE}".encode()
 _UNESCAPED = np.frombuffer(bytes.maketrans(b"ntrfW", b"\n\t\r\f "), np.uint8)
 _BLOCK_BYTES = 2**20
 _BLOCKS_PER_REPORT = 32
@@ -139,8 +140,13 @@ def scan(text: bytes) -> Clauses:
 
 @helper
 def _skip_blanks(data: Array, at: int, end: int) -> int:
-    while at < end and data[at] <= _SPACE:
-        at += 1
+    while at < end:
+        if data[at] == _SPACE or data[at] == _TAB:
+            at += 1
+        elif data[at] == _NBSP_FIRST and data[at + 1] == _NBSP_SECOND:
+            at += 2
+        else:
+            break
     return at
 
 
@@ -172,9 +178,8 @@ def _unquoted(data: Array, start: int, end: int) -> tuple[int, bool, bool]:
     brace = blank = end
     while at < end and data[at] != _BANG:
         byte = data[at]
-        if byte <= _SPACE:
-            blank = min(blank, at)
-            at += 1
+        if (byte <= _SPACE or byte == _NBSP_FIRST) and _skip_blanks(data, at, end) > at:
+            blank, at = min(blank, at), _skip_blanks(data, at, end)
             continue
         if byte == _BACKSLASH:
             at += 1

@@ -9,8 +9,10 @@ import pyarrow.compute as pc
 
 from ordersketch_core import progress
 from ordersketch_core.arrays import Array
+from ordersketch_core.arrays.ragged import Ragged
 from ordersketch_core.arrays.strings import TEXT, Texts, buffers, flags, repeated, texts
 from ordersketch_core.differences import FIELDS
+from ordersketch_core.errors import WriteError
 from ordersketch_core.formats.obo.scanner import Tag
 from ordersketch_core.formats.obo.vocabulary import KINDS, OBO_IRI, PART_OF, SCOPES
 from ordersketch_core.ontology import ANNOTATION, RELATION, Ontology
@@ -23,6 +25,7 @@ _FLAG_LINES = {
     "retired": "is_obsolete: true\n",
     "placeholder": 'property_value: ordersketch_placeholder "true" xsd:boolean\n',
 }
+_BLANKS = " \N{NO-BREAK SPACE}"
 _BATCH = 200_000  # lines
 
 
@@ -71,14 +74,14 @@ def link_lines(ontology: Ontology, children: Array, parents: Array) -> Lines:
 
 
 def fact_lines(rows: Array, facts: pa.Table, relation_ids: Mapping[str, str]) -> list[Lines]:
+    kinds, all_values = texts(facts["kind"]).dictionary_encode(), texts(facts["value"])
+    by_kind = Ragged.grouped(kinds.indices.to_numpy(), np.arange(len(facts)), len(kinds.dictionary))
     lines = []
-    for kind in filter(can_hold, pc.unique(facts["kind"]).to_pylist()):
-        chosen = flags(pc.equal(facts["kind"], kind))
-        values, tag, name = (
-            texts(facts["value"].filter(chosen)),
-            _TAG_OF_KIND.get(kind),
-            kind.partition(":")[2],
-        )
+    for code, kind in enumerate(kinds.dictionary.to_pylist()):
+        if not can_hold(kind):
+            continue
+        chosen = by_kind[code]
+        values, tag, name = all_values.take(chosen), _TAG_OF_KIND.get(kind), kind.partition(":")[2]
         if tag in SCOPES:
             line = joined('synonym: "', quoted(values), f'" {Tag(tag).name} []\n')
         elif tag:
@@ -118,13 +121,13 @@ def quoted(values: Texts) -> Texts:
 
 def unquoted(values: Texts) -> Texts:
     values = _escaped(values, '"!{}')
-    if flags(pc.or_(pc.starts_with(values, " "), pc.ends_with(values, " "))).any():
-        return pc.replace_substring_regex(values, "^ | $", r"\\ ")
-    return values
+    if pc.utf8_trim(values, _BLANKS).equals(values):
+        return values
+    return pc.replace_substring_regex(values, f"^[{_BLANKS}]|[{_BLANKS}]$", r"\\\0")
 
 
 def _ids(ids: Texts) -> Texts:
-    ids = _escaped(ids, '"!{}[], ')
+    ids = _escaped(ids, '"!{}[],' + _BLANKS)
     if not flags(pc.match_substring_regex(ids, ":/|^:")).any():
         return ids
     # Strict parsers take any such id for an IRI, and our reader shortens OBO-style ones.
@@ -139,6 +142,8 @@ def _id(id: str) -> str:
 
 def _escaped(values: Texts, marks: str) -> Texts:
     present = as_bytes(values)
+    if b"\0" in present:
+        raise WriteError("An id or text holds the null character, which OBO cannot. Choose another format.")
     for mark, escape in zip(f"\\\n\t\r\f{marks}", f"\\ntrf{marks}", strict=True):
         if mark.encode() in present:
             values = pc.replace_substring(values, mark, "\\" + escape)
