@@ -16,8 +16,10 @@ import numpy as np
 from benchmarks.fetch import fetch
 from benchmarks.synthetic import synthetic
 from ordersketch_core.assembly import assemble
+from ordersketch_core.errors import ReadError
 from ordersketch_core.formats import read
 from ordersketch_core.hierarchy.cut_evidence import WEIGHTS, Tangle
+from ordersketch_core.hierarchy.cut_outcomes import outcomes
 from ordersketch_core.hierarchy.loops import find_loops
 from ordersketch_core.ontology import Ontology
 
@@ -111,8 +113,8 @@ def choices(graph: nx.DiGraph, planted: set[Link]) -> Iterator[tuple[np.ndarray,
         for child, parent in wrong:
             chain = [number[id] for id in nx.shortest_path(graph, ids[parent], ids[child])]
             ring = [tangle.links[link] for link in nx.utils.pairwise([child, *chain])]
-            outcomes = tangle.outcomes(child, parent).items()
-            yield clues[ring], np.array([[*clues[tangle.links[link]], *after] for link, after in outcomes])
+            rivals = outcomes(tangle.parents, child, parent).items()
+            yield clues[ring], np.array([[*clues[tangle.links[link]], *after] for link, after in rivals])
 
 
 def conditional_logit(choices: list[np.ndarray], penalty: float = 1.0) -> np.ndarray:
@@ -144,7 +146,11 @@ def print_accuracy(paths: list[Path]) -> None:
     print(f"F1 on {PLANTED} planted links: mean (worst) of {SEEDS} seeds. The weights come from hp.obo.\n")
     print("| Ontology |", " | ".join(SAMPLINGS), "|\n|---|---|---|---|")
     for path in paths:
-        graph = as_graph(read(path))
+        try:
+            graph = as_graph(read(path))
+        except ReadError as error:
+            print(f"| {path.name} | {error} |")
+            continue
         scores = [[f1(graph, plant(graph, how, seed)) for seed in range(SEEDS)] for how in SAMPLINGS]
         print(f"| {path.name} |", " | ".join(f"{np.mean(row):.3f} ({min(row):.3f})" for row in scores), "|")
 

@@ -4,9 +4,7 @@ The weights are log odds, fitted on wrong links planted in HPO: ``python -m benc
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from math import log1p
-from statistics import fmean
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -20,57 +18,48 @@ from ordersketch_core.ontology import EDIT, IS_A
 from ordersketch_core.terms import normalise
 
 # Each clue's weight at first sight, and on review, when the loop's other cuts have been made.
+# The last seven are the fields of an `Outcome`, which only a review knows.
 WEIGHTS = {
-    "child: parents": (1.98, 2.10),
-    "child: one parent": (0.40, 1.01),
-    "child: a parent outside": (1.04, 0.77),
-    "child: children": (-0.91, -1.04),
-    "child: one child": (-0.42, -0.54),
-    "child: concepts beneath": (0.44, 0.31),
-    "child: label length": (0.79, 0.54),
-    "parent: parents": (-2.02, -2.41),
-    "parent: one parent": (-0.33, -0.28),
-    "parent: a parent outside": (0.15, 0.20),
-    "parent: children": (0.69, 0.89),
-    "parent: one child": (1.67, 1.62),
-    "parent: concepts beneath": (-1.25, -1.41),
-    "parent: label length": (0.62, 0.36),
-    "parent is farther from a root": (0.33, 0.13),
-    "parent is nearer to a root": (-0.77, -0.20),
-    "parent is farther from the heaviest": (0.24, 0.22),
-    "the same, where there is no root": (0.27, 0.15),
+    "child: parents": (1.97, 2.06),
+    "child: one parent": (0.37, 0.94),
+    "child: a parent outside": (1.04, 0.76),
+    "child: children": (-0.93, -1.09),
+    "child: one child": (-0.44, -0.57),
+    "child: concepts beneath": (0.45, 0.32),
+    "child: label length": (0.06, -0.15),
+    "child: words": (1.34, 1.30),
+    "parent: parents": (-1.98, -2.36),
+    "parent: one parent": (-0.33, -0.30),
+    "parent: a parent outside": (0.15, 0.16),
+    "parent: children": (0.67, 0.82),
+    "parent: one child": (1.66, 1.59),
+    "parent: concepts beneath": (-1.23, -1.37),
+    "parent: label length": (0.36, 0.15),
+    "parent: words": (0.05, -0.03),
+    "parent is farther from a root": (0.35, 0.15),
+    "parent is nearer to a root": (-0.74, -0.16),
+    "parent is farther from the heaviest": (0.24, 0.23),
+    "the same, where there is no root": (0.28, 0.15),
     "weight of a child with one parent": (0.38, 0.48),
-    "share of child's words": (-4.49, -3.85),
-    "share of parent's words": (-2.20, -1.34),
-    "all of child's words": (2.59, 2.12),
-    "all of parent's words": (-1.28, -1.55),
-    "any shared word": (0.37, -0.01),
-    # The fields of `Outcome`, which only a review knows.
-    "orphaned": (0.00, -2.85),
-    "parents left": (0.00, -1.57),
-    "lost by child": (0.00, 0.37),
-    "lost by all": (0.00, 1.38),
-    "loses nothing": (0.00, 0.72),
-    "redundant": (0.00, -3.75),
-    "any redundant": (0.00, -0.93),
+    "share of child's words": (-2.32, -2.21),
+    "share of parent's words": (0.02, 0.32),
+    "all of child's words": (2.54, 2.09),
+    "all of parent's words": (-0.91, -1.13),
+    "share of child's pieces": (-1.67, -1.36),
+    "share of parent's pieces": (-4.13, -3.87),
+    "orphaned": (0.00, -2.84),
+    "parents left": (0.00, -1.61),
+    "lost by child": (0.00, 0.22),
+    "lost by all": (0.00, 1.35),
+    "loses nothing": (0.00, 0.59),
+    "redundant": (0.00, -3.66),
+    "any redundant": (0.00, -0.96),
 }
 FIRST_SIGHT, ON_REVIEW = np.array([*WEIGHTS.values()]).T
 # These three are set by judgement: no public ontology records which of its edits were mistakes.
 _MERGED, _EDITED, _EDITED_LAST = 2.0, 6.0, 6.0
 _STEM = 6  # letters of a word that count, so that "arteries" meets "arterial"
-_MOST_ABOVE, _MOST_MEMBERS = 300, 40  # a cut is not reviewed among more concepts than these
-
-
-class Outcome(NamedTuple):
-    """What would follow from cutting one link."""
-
-    orphaned: float  # 1 if the child has no parent left
-    parents_left: float
-    lost_by_child: float  # its share of the hypernyms above the loop
-    lost_by_all: float
-    loses_nothing: float
-    redundant: float  # links that other links imply
-    any_redundant: float
+_PIECE = 4  # letters in a row, so that "fibroma" meets "neurofibroma"
 
 
 class Tangle:
@@ -87,7 +76,6 @@ class Tangle:
         self.labels: list[str] = labels.to_pylist()
         named = zip(normalise(labels).to_pylist(), self.labels, self.ids, strict=True)
         self.terms: list[str] = [term if label != id else "" for term, label, id in named]
-        self.words = [{word[:_STEM] for word in term.split()} for term in self.terms]
 
         number = {row: member for member, (_, row) in enumerate(members)}
         self.parents: dict[int, set[int]] = {member: set() for member in range(len(rows))}  # cuts change it
@@ -139,8 +127,11 @@ class Tangle:
         roots = [node for node, parents in self.parents.items() if not parents]
         depths = [_depths(below, tops, count) for tops in (roots, heaviest)]
         rooted_rise, heavy_rise = (np.clip(depth[parent] - depth[child], -1, 2) for depth in depths)
-        own_words = np.array([len(words) for words in self.words]).clip(1)
-        shared = np.array([len(self.words[lower] & self.words[upper]) for lower, upper in self.links])
+        words = [{word[:_STEM] for word in term.split()} for term in self.terms]
+        of_child, of_parent = self._shares(words)
+        pieces = [
+            {f" {term} "[at : at + _PIECE] for at in range(len(term) + 3 - _PIECE)} for term in self.terms
+        ]
         ends = np.array(
             [
                 np.log(parent_counts),
@@ -150,6 +141,7 @@ class Tangle:
                 children == 1,
                 np.log1p(self.beneath),
                 np.log1p([len(term) for term in self.terms]),
+                np.log1p([len(stems) for stems in words]),
             ]
         )
         between = [
@@ -158,13 +150,19 @@ class Tangle:
             heavy_rise,
             heavy_rise * (not roots),
             np.log(mass[child] / mass.max()) * (parent_counts[child] == 1),
-            shared / own_words[child],
-            shared / own_words[parent],
-            shared == own_words[child],
-            shared == own_words[parent],
-            shared > 0,
+            of_child,
+            of_parent,
+            of_child == 1,
+            of_parent == 1,
+            *self._shares(pieces),
         ]
         return np.vstack([ends[:, child], ends[:, parent], between]).T
+
+    def _shares(self, parts: list[set[str]]) -> tuple[Array, Array]:
+        """For each link, what its ends have in common: as a share of the child's parts, and the parent's."""
+        sizes = np.maximum([len(own) for own in parts], 1)
+        shared = np.array([len(parts[child] & parts[parent]) for child, parent in self.links])
+        return shared / sizes[self.child], shared / sizes[self.parent]
 
     def blame(self) -> Array:
         """For each link, the weight of where it came from."""
@@ -174,44 +172,6 @@ class Tangle:
             for rank, number in enumerate(edits, 1)
         }
         return np.array([weights.get(origin, _MERGED) for origin in self.origins])
-
-    def outcomes(self, child: int, parent: int) -> dict[tuple[int, int], Outcome]:
-        """A link that has been cut, and each link that could be cut in its place, with what would follow.
-
-        `parents` must hold no loop. Nothing is returned if the cut is needless or too much is involved.
-        """
-        above = _upper_sets(self.parents, parent)
-        if child not in above:
-            return {}
-        own = {node: 1 << place for place, node in enumerate(above)}
-        loop = [node for node, upper in above.items() if upper & own[child]]  # parents first
-        if len(loop) > _MOST_MEMBERS:
-            return {}
-        beyond = above[parent] & ~sum(own[member] for member in loop)
-        total = beyond.bit_count()
-        place = {member: at for at, member in enumerate(loop)}
-        outcomes, crossing = {}, 0
-        for at, member in enumerate(loop):
-            # Where one link alone crosses a gap in this order, cutting it turns the order about that gap.
-            if at == 0 or crossing == 1:
-                cut, upper, redundant, lost = (member, loop[at - 1]), dict(above), 0, []
-                for node in loop[at:] + loop[:at]:
-                    parents = self.parents[node] | {parent} if node == child else self.parents[node]
-                    parents = parents - {cut[1]} if node == member else parents
-                    implied = direct = 0
-                    for other in parents:
-                        implied |= upper[other] ^ own[other]
-                        direct |= own[other]
-                    upper[node] = implied | direct | own[node]
-                    redundant += (implied & direct).bit_count()
-                    lost.append((beyond & ~upper[node]).bit_count() / (total or 1))
-                left = len(self.parents[member]) - (at > 0)
-                outcomes[cut] = Outcome(
-                    left == 0, log1p(left), lost[0], fmean(lost), not lost[0], log1p(redundant), redundant > 0
-                )
-            crossing += sum(member in self.parents[other] for other in loop[at:])
-            crossing -= sum(other in place for other in self.parents[member])
-        return outcomes
 
 
 def edit_number(origin: str) -> int:
@@ -228,26 +188,6 @@ def _depths(below: Mapping[int, Sequence[int]], tops: Sequence[int], count: int)
                 depth[lower] = depth[node] + 1
                 waiting.append(lower)
     return np.array([depth.get(member, 0) for member in range(count)])
-
-
-def _upper_sets(parents: Mapping[int, Iterable[int]], start: int) -> dict[int, int]:
-    """The nodes from `start` up, parents first, each with its upper set as bits. Empty if too many."""
-    above: dict[int, int] = {}
-    path = [(start, iter(parents[start]))]
-    while path:
-        if len(path) + len(above) > _MOST_ABOVE:
-            return {}
-        node, untried = path[-1]
-        for parent in untried:
-            if parent not in above:
-                path.append((parent, iter(parents[parent])))
-                break
-        else:
-            upper = 1 << len(above)
-            for parent in parents[node]:
-                upper |= above[parent]
-            above[path.pop()[0]] = upper
-    return above
 
 
 class _Survey(NamedTuple):

@@ -11,7 +11,8 @@ import numpy as np
 
 from ordersketch_core.arrays import Array
 from ordersketch_core.errors import counted
-from ordersketch_core.hierarchy.cut_evidence import FIRST_SIGHT, ON_REVIEW, Outcome, Tangle, edit_number
+from ordersketch_core.hierarchy.cut_evidence import FIRST_SIGHT, ON_REVIEW, Tangle, edit_number
+from ordersketch_core.hierarchy.cut_outcomes import Outcome, outcomes
 from ordersketch_core.hierarchy.feedback_links import Link, closing_links
 from ordersketch_core.hierarchy.graph import Hierarchy
 
@@ -54,7 +55,7 @@ def _choose(tangle: Tangle) -> list[tuple[Link, Review]]:
     def review(cut: Link) -> Review:
         return {
             link: (round(float(on_review[tangle.links[link]] + ON_REVIEW[known:] @ outcome), 6), outcome)
-            for link, outcome in tangle.outcomes(*cut).items()
+            for link, outcome in outcomes(tangle.parents, *cut).items()
         }
 
     cuts = closing_links(order, len(tangle.ids))[::-1]
