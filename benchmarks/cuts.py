@@ -34,6 +34,7 @@ HELD_OUT = [
     "tables/EDAM_1.25.csv",
 ]
 SAMPLINGS = ["ancestor first", "descendant first", "any pair"]
+TEXTS = ["label", "definition"]
 PLANTED, LEVELS, SEEDS = 150, 4, 5
 
 
@@ -41,9 +42,7 @@ def as_graph(ontology: Ontology) -> nx.DiGraph:
     """An arrow from each child to its parent, but none to itself."""
     graph = nx.DiGraph()
     concepts, links = ontology.concepts, ontology.links
-    graph.add_nodes_from(
-        (id, {"label": label}) for id, label in sorted(concepts[["id", "label"]].values.tolist())
-    )
+    graph.add_nodes_from(sorted(concepts.set_index("id")[TEXTS].to_dict("index").items()))
     graph.add_edges_from(
         sorted(link for link in links[["child", "parent"]].values.tolist() if link[0] != link[1])
     )
@@ -52,8 +51,8 @@ def as_graph(ontology: Ontology) -> nx.DiGraph:
 
 def as_ontology(graph: nx.DiGraph, extra: set[Link]) -> Ontology:
     children, parents = zip(*graph.edges, *sorted(extra), strict=True)
-    labels = [label for _, label in graph.nodes(data="label", default="")]
-    return assemble({"id": list(graph), "label": labels}, {"child": children, "parent": parents})
+    columns = {name: [text for _, text in graph.nodes(data=name, default="")] for name in TEXTS}
+    return assemble({"id": list(graph), **columns}, {"child": children, "parent": parents})
 
 
 def plant(graph: nx.DiGraph, sampling: str, seed: int, count: int = PLANTED) -> set[Link]:
@@ -96,8 +95,9 @@ def shapes(whole: nx.DiGraph) -> Iterator[nx.DiGraph]:
             graph.add_edges_from(
                 (node, up) for up in random.sample(parents, len(parents))[: 1 if as_tree else None]
             )
-        if random.random() < 0.3:  # labels can be mere codes
-            nx.set_node_attributes(graph, "", "label")
+        if random.random() < 0.3:  # some ontologies have only codes
+            for name in TEXTS:
+                nx.set_node_attributes(graph, "", name)
         yield graph
 
 

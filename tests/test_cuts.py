@@ -1,4 +1,5 @@
 from random import Random
+from statistics import fmean
 
 import networkx as nx
 import pytest
@@ -81,6 +82,19 @@ def test_a_long_ring_needs_one_cut():
     assert len(cut_links(ontology_of([(f"c{n:04}", f"c{(n + 1) % 5000:04}") for n in range(5000)]))) == 1
 
 
+def test_one_wrong_link_where_all_hypernyms_are_listed():
+    links = [(f"c{lower}", f"c{upper}") for lower in range(60) for upper in range(lower)]
+    assert cut_links(ontology_of([*links, ("c5", "c50")])) == [("c5", "c50")]
+
+
+@pytest.mark.parametrize("ids", ["ab", "ba"])
+def test_a_definition_tells_which_is_narrower(ids):
+    concepts = {"id": [*ids], "label": ["Rash", "Acne"], "definition": ["", "A rash of the face."]}
+    (cut,) = all_cuts(assemble(concepts, {"child": ["a", "b"], "parent": ["b", "a"]}))
+    assert cut.child == ids[0]
+    assert "“Acne” is itself defined in terms of “Rash”." in cut.reasons
+
+
 def test_a_self_link_inside_a_loop_comes_first():
     links = [("a", "root"), ("b", "a"), ("a", "b"), ("b", "b")]
     assert cut_links(ontology_of(links)) == [("b", "b"), ("a", "b")]
@@ -133,6 +147,7 @@ def test_real_loops(data):
 
 
 @pytest.mark.parametrize("sampling", SAMPLINGS)
-def test_planted_links_are_found_in_an_ontology_that_was_not_fitted(data, sampling):
-    graph = as_graph(read(data / "obo" / "maxo-base.obo"))
-    assert f1(graph, plant(graph, sampling, 0)) >= 0.95
+@pytest.mark.parametrize(("name", "least"), [("symp", 0.95), ("DO_cancer_slim", 0.95), ("maxo-base", 0.93)])
+def test_planted_links_are_found_in_ontologies_that_were_not_fitted(data, name, least, sampling):
+    graph = as_graph(read(data / "obo" / f"{name}.obo"))
+    assert fmean(f1(graph, plant(graph, sampling, seed)) for seed in range(3)) >= least

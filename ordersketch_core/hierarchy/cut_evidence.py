@@ -20,40 +20,42 @@ from ordersketch_core.terms import normalise
 # Each clue's weight at first sight, and on review, when the loop's other cuts have been made.
 # The last seven are the fields of an `Outcome`, which only a review knows.
 WEIGHTS = {
-    "child: parents": (1.97, 2.06),
-    "child: one parent": (0.37, 0.94),
-    "child: a parent outside": (1.04, 0.76),
-    "child: children": (-0.93, -1.09),
-    "child: one child": (-0.44, -0.57),
-    "child: concepts beneath": (0.45, 0.32),
-    "child: label length": (0.06, -0.15),
-    "child: words": (1.34, 1.30),
-    "parent: parents": (-1.98, -2.36),
-    "parent: one parent": (-0.33, -0.30),
-    "parent: a parent outside": (0.15, 0.16),
-    "parent: children": (0.67, 0.82),
-    "parent: one child": (1.66, 1.59),
-    "parent: concepts beneath": (-1.23, -1.37),
-    "parent: label length": (0.36, 0.15),
-    "parent: words": (0.05, -0.03),
-    "parent is farther from a root": (0.35, 0.15),
-    "parent is nearer to a root": (-0.74, -0.16),
-    "parent is farther from the heaviest": (0.24, 0.23),
+    "child: parents": (1.92, 2.01),
+    "child: one parent": (0.31, 0.89),
+    "child: a parent outside": (1.03, 0.70),
+    "child: children": (-0.88, -1.07),
+    "child: one child": (-0.39, -0.54),
+    "child: concepts beneath": (0.44, 0.33),
+    "child: label length": (0.06, -0.14),
+    "child: words": (1.02, 1.03),
+    "parent: parents": (-2.01, -2.38),
+    "parent: one parent": (-0.36, -0.33),
+    "parent: a parent outside": (0.17, 0.15),
+    "parent: children": (0.66, 0.81),
+    "parent: one child": (1.66, 1.60),
+    "parent: concepts beneath": (-1.22, -1.35),
+    "parent: label length": (0.13, -0.01),
+    "parent: words": (0.53, 0.39),
+    "parent is farther from a root": (0.37, 0.17),
+    "parent is nearer to a root": (-0.73, -0.15),
+    "parent is farther from the heaviest": (0.24, 0.22),
     "the same, where there is no root": (0.28, 0.15),
-    "weight of a child with one parent": (0.38, 0.48),
-    "share of child's words": (-2.32, -2.21),
-    "share of parent's words": (0.02, 0.32),
-    "all of child's words": (2.54, 2.09),
-    "all of parent's words": (-0.91, -1.13),
-    "share of child's pieces": (-1.67, -1.36),
-    "share of parent's pieces": (-4.13, -3.87),
-    "orphaned": (0.00, -2.84),
-    "parents left": (0.00, -1.61),
-    "lost by child": (0.00, 0.22),
-    "lost by all": (0.00, 1.35),
-    "loses nothing": (0.00, 0.59),
-    "redundant": (0.00, -3.66),
-    "any redundant": (0.00, -0.96),
+    "weight of a child with one parent": (0.36, 0.45),
+    "share of child's words": (-2.10, -2.03),
+    "share of parent's words": (-0.37, -0.03),
+    "all of child's words": (2.33, 1.94),
+    "all of parent's words": (-1.06, -1.22),
+    "share of child's pieces": (-1.84, -1.51),
+    "share of parent's pieces": (-3.83, -3.56),
+    "child's definition names the parent": (-2.23, -1.96),
+    "parent's definition names the child": (-0.62, -0.48),
+    "orphaned": (0.00, -2.76),
+    "parents left": (0.00, -1.47),
+    "lost by child": (0.00, 0.20),
+    "lost by all": (0.00, 1.34),
+    "loses nothing": (0.00, 0.57),
+    "redundant": (0.00, -3.59),
+    "any redundant": (0.00, -1.00),
 }
 FIRST_SIGHT, ON_REVIEW = np.array([*WEIGHTS.values()]).T
 # These three are set by judgement: no public ontology records which of its edits were mistakes.
@@ -76,6 +78,7 @@ class Tangle:
         self.labels: list[str] = labels.to_pylist()
         named = zip(normalise(labels).to_pylist(), self.labels, self.ids, strict=True)
         self.terms: list[str] = [term if label != id else "" for term, label, id in named]
+        self.definitions: list[str] = normalise(survey.definitions.take(self.rows)).to_pylist()
 
         number = {row: member for member, (_, row) in enumerate(members)}
         self.parents: dict[int, set[int]] = {member: set() for member in range(len(rows))}  # cuts change it
@@ -127,10 +130,19 @@ class Tangle:
         roots = [node for node, parents in self.parents.items() if not parents]
         depths = [_depths(below, tops, count) for tops in (roots, heaviest)]
         rooted_rise, heavy_rise = (np.clip(depth[parent] - depth[child], -1, 2) for depth in depths)
-        words = [{word[:_STEM] for word in term.split()} for term in self.terms]
+        words = [_stems(term) for term in self.terms]
         of_child, of_parent = self._shares(words)
         pieces = [
             {f" {term} "[at : at + _PIECE] for at in range(len(term) + 3 - _PIECE)} for term in self.terms
+        ]
+        # A definition tends to name the broader concept: "A pneumonia that a virus causes".
+        defining = [_stems(definition) for definition in self.definitions]
+        cited = [
+            [
+                len(defining[one] & new) / len(new) if (new := words[other] - words[one]) else 0
+                for one, other in pairs
+            ]
+            for pairs in (self.links, map(reversed, self.links))
         ]
         ends = np.array(
             [
@@ -155,6 +167,7 @@ class Tangle:
             of_child == 1,
             of_parent == 1,
             *self._shares(pieces),
+            *cited,
         ]
         return np.vstack([ends[:, child], ends[:, parent], between]).T
 
@@ -180,6 +193,10 @@ def edit_number(origin: str) -> int:
     return int(number) if number != origin and number.isdecimal() else 0
 
 
+def _stems(text: str) -> set[str]:
+    return {word[:_STEM] for word in text.split()}
+
+
 def _depths(below: Mapping[int, Sequence[int]], tops: Sequence[int], count: int) -> Array:
     depth, waiting = dict.fromkeys(tops, 0), list(tops)
     for node in waiting:
@@ -195,6 +212,7 @@ class _Survey(NamedTuple):
 
     links: Ragged  # of each concept, as positions in `edges`
     origins: Texts
+    definitions: Texts
     beneath: Array  # chains of up to three links that end in each concept: a cheap count of descendants
 
 
@@ -211,5 +229,6 @@ def _survey(hierarchy: Hierarchy) -> _Survey:
         is_a = hierarchy.relation == IS_A
         origins = texts(hierarchy.ontology.live_links["origin"]) if is_a else repeated("", len(child))
         links = Ragged.grouped(child, np.arange(len(child)), len(hierarchy))
-        _surveys[hierarchy] = _Survey(links, origins, beneath)
+        definitions = texts(hierarchy.ontology.concept_table["definition"])
+        _surveys[hierarchy] = _Survey(links, origins, definitions, beneath)
     return _surveys[hierarchy]

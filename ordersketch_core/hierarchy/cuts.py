@@ -50,7 +50,9 @@ def _choose(tangle: Tangle) -> list[tuple[Link, Review]]:
     clues, blame, links = tangle.clues(), tangle.blame(), list(tangle.links)
     known = clues.shape[1]
     first_sight, on_review = (clues @ weights[:known] + blame for weights in (FIRST_SIGHT, ON_REVIEW))
-    order = [links[link] for link in np.argsort(first_sight.round(6), kind="stable").tolist()]
+
+    def ranked(suspicion: Array) -> list[Link]:
+        return [links[link] for link in np.argsort(suspicion.round(6), kind="stable").tolist()]
 
     def review(cut: Link) -> Review:
         return {
@@ -58,7 +60,14 @@ def _choose(tangle: Tangle) -> list[tuple[Link, Review]]:
             for link, outcome in outcomes(tangle.parents, *cut).items()
         }
 
+    order = ranked(first_sight)
     cuts = closing_links(order, len(tangle.ids))[::-1]
+    if len(links) > 2 * len(tangle.ids):
+        # The clues suit sparse links. Where, say, all hypernyms are listed, plain counts can do far better.
+        breadth = np.bincount(tangle.parent) - np.bincount(tangle.child)
+        by_counts = ranked(breadth[tangle.child] - breadth[tangle.parent])
+        if 2 * len(fewer := closing_links(by_counts, len(tangle.ids))) < len(cuts):
+            order, cuts = by_counts, fewer[::-1]
     if len(cuts) > _MOST_REVIEWS:
         return [(cut, {}) for cut in cuts]
     for rounds_left in reversed(range(_ROUNDS)):
@@ -99,6 +108,8 @@ def _reasons(tangle: Tangle, cut: Link, review: Review) -> list[str]:
         reasons.append(f"This link came with the merged ontology “{origin}”.")
     if set() < set(tangle.terms[lower].split()) < set(tangle.terms[upper].split()):
         reasons.append(f"The name {parent} reads as a narrower form of {child}.")
+    elif tangle.terms[lower] and f" {tangle.terms[lower]} " in f" {tangle.definitions[upper]} ":
+        reasons.append(f"{parent} is itself defined in terms of {child}.")
     if (more := int(tangle.children[lower])) > 2 * (fewer := int(tangle.children[upper])) + 1:
         reasons.append(
             f"{child} looks broader: outside the loop it has {counted(more, 'narrower concept')} directly "
