@@ -9,19 +9,25 @@ from ordersketch_core.assembly import assemble
 from ordersketch_core.ontology import EXACT, Ontology
 
 
-def synthetic(count: int = 500_000, seed: int = 0, loops: int | None = None) -> Ontology:
+def synthetic(
+    count: int = 500_000,
+    seed: int = 0,
+    loops: int | None = None,
+    second_parents: float = 0.5,
+    reach: float = 2.1,
+) -> Ontology:
     """About 1.5 parents and 18 hypernyms a concept, a fifth with a synonym, 835 loops in 500,000.
 
     Rows are shuffled, so that no method gains from meeting parents first.
     """
     random = np.random.default_rng(seed)
     nodes = np.arange(1, count)
-    branching = count ** (1 / 10.5)
+    branching = count ** (1 / 9)
     first = ((nodes - 1) / branching * random.uniform(0.9999, 1, count - 1)).astype(np.int64)
     # A second parent is a cousin of the first, as in real terminologies.
-    twice = random.random(count - 1) < 0.5
-    reach = np.exp(random.uniform(0, 2.6, twice.sum())).astype(np.int64)
-    second = np.abs(first[twice] - reach) % nodes[twice]
+    twice = random.random(count - 1) < second_parents
+    offset = np.exp(random.uniform(0, reach, twice.sum())).astype(np.int64)
+    second = np.abs(first[twice] - offset) % nodes[twice]
     looped = random.choice(nodes[count // 10 :], count * 835 // 500_000 if loops is None else loops, False)
     child = np.concatenate([nodes, nodes[twice], first[looped - 1]])
     parent = np.concatenate([first, second, looped])

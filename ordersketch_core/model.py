@@ -18,6 +18,7 @@ from ordersketch_core.arrays.ragged import Ragged
 from ordersketch_core.arrays.strings import Texts, texts
 from ordersketch_core.embedding.embedding import Embedding
 from ordersketch_core.embedding.evaluation import DEFAULT_SAMPLE, Evaluation
+from ordersketch_core.embedding.labelled_pairs import LabelledPairs, PairEvaluation, evaluate_pairs
 from ordersketch_core.embedding.sketch import ratios
 from ordersketch_core.errors import UsageError
 from ordersketch_core.hierarchy.graph import Hierarchy
@@ -171,6 +172,13 @@ class Model:
         if sample not in self._evaluations:
             self._evaluations[sample] = Evaluation(self.embedding, self.terms, sample)
         return self._evaluations[sample]
+
+    def evaluate_pairs(self, pairs: LabelledPairs) -> PairEvaluation:
+        """Test the sketch on labelled pairs of terms. Those with an unknown term are counted and left out."""
+        lower, upper = (
+            names.senses(self.ontology, self.terms, side, inexact=True) for side in (pairs.lower, pairs.upper)
+        )
+        return evaluate_pairs(self.embedding, lower, upper, pairs.related)
 
     @cached_property
     def _search(self) -> Search:

@@ -6,7 +6,9 @@ import streamlit as st
 
 from ordersketch_core import Model, limits
 from ordersketch_core.embedding.evaluation import Evaluation
+from ordersketch_core.embedding.labelled_pairs import read_labelled_pairs
 from ordersketch_core.embedding.order_codes import WIDTHS
+from ordersketch_core.formats.files import file_from_bytes
 from pages.widgets import charts, markup, navigation, session
 
 NEGATIVES = {"random": "Random concepts, as in the paper", "sibling": "Siblings, which is harder"}
@@ -16,8 +18,7 @@ def settings() -> Model:
     relations = workspace.ontology.relations
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if len(relations) > 1:
-            chosen = st.selectbox("Relation", relations, relations.index(session.relation()), width=200)
-            st.session_state["relation"] = chosen
+            st.selectbox("Relation", relations, key="relation", width=200, persist_state="session")
         model = workspace.model_of(session.relation())
         dim = st.number_input(
             "Dimension", 1, limits.DIMENSION, model.dim, 10, width=150, help="The length of each vector."
@@ -103,6 +104,26 @@ def against_all(evaluation: Evaluation) -> None:
     )
 
 
+def own_pairs(_: Evaluation) -> None:
+    if not (
+        upload := st.file_uploader("A table with a narrower term, a broader term, and yes or no in each row")
+    ):
+        st.caption("For example: `viral pneumonia, lung disease, yes`. BLESS's layout is read too.")
+        return
+    result = model.evaluate_pairs(read_labelled_pairs(file_from_bytes(upload.name, upload.getvalue())))
+    markup.tell(
+        f"The ontology knows both terms of {result.covered:,} of {result.pairs:,} pairs ({result.coverage:.0%})."
+    )
+    if math.isnan(result.scores.area):
+        markup.tell("A curve needs at least one known pair marked yes, and one marked no.", "warning")
+        return
+    curve, histogram = st.columns(2, gap="medium")
+    with curve:
+        charts.roc({"ratio": result.scores})
+    with histogram:
+        charts.distributions(result.scores)
+
+
 st.title("Embeddings")
 workspace = session.workspace()
 model = settings()
@@ -116,6 +137,7 @@ views = {
     "Threshold": threshold,
     "Dimension": dimension,
     "Against all concepts": against_all,
+    "Your own pairs": own_pairs,
 }
 navigation.tabs("embeddings tab", views, evaluation)
 if evaluation.sampled:

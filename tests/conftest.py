@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import ordersketch_core as osk
 from ordersketch_core.cli import main
 from tests.support import ROOT
 
@@ -30,6 +31,11 @@ def data():
     folder = Path(os.environ.get("ORDERSKETCH_TEST_DATA", ROOT.parent / "shared" / "data"))
     need(folder.is_dir(), "the folder of real ontologies (ORDERSKETCH_TEST_DATA)")
     return folder
+
+
+@pytest.fixture(scope="session")
+def wordnet(data):
+    return osk.read(data / "wordnet" / "wordnet.zip")
 
 
 @pytest.fixture(scope="session")

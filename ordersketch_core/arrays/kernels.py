@@ -5,6 +5,7 @@ seconds. A kernel therefore runs as plain Python until its input is large or it 
 """
 
 import os
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -21,6 +22,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 SMALL_INPUT = 100_000  # array elements
+SMALL_INPUT_ONCE_LOADED = 5_000
 PATIENCE = 0.3  # seconds that one kernel may spend interpreted, over all its calls
 THREADS = min(os.cpu_count() or 1, 8)
 
@@ -42,7 +44,8 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     @wraps(function)
     def run(*args: P.args, **kwargs: P.kwargs) -> R:
         nonlocal compiled, seconds_interpreted
-        if compiled is None and seconds_interpreted < PATIENCE and _elements(args) < SMALL_INPUT:
+        small = SMALL_INPUT_ONCE_LOADED if "numba" in sys.modules else SMALL_INPUT
+        if compiled is None and seconds_interpreted < PATIENCE and _elements(args) < small:
             started = perf_counter()
             with np.errstate(over="ignore"):  # hashes wrap around on purpose
                 result = function(*args, **kwargs)

@@ -20,7 +20,7 @@ _FNV_PRIME = np.uint64(0x100000001B3)
 def texts(values: Iterable[str | None] | Texts) -> Texts:
     """Any column of strings as one Arrow array, in which a missing value is empty."""
     if not isinstance(values, pa.Array | pa.ChunkedArray):
-        values = pa.array(values, TEXT if isinstance(values, list) else None, from_pandas=True)
+        values = pa.array(values, TEXT if isinstance(values, list | tuple) else None, from_pandas=True)
     if isinstance(values, pa.ChunkedArray):
         values = values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
     column: Texts = values

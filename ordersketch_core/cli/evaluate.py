@@ -1,6 +1,7 @@
 """Measure how well the embeddings keep the order."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from ordersketch_core.cli import sources, terminal
 
@@ -8,18 +9,29 @@ from ordersketch_core.cli import sources, terminal
 def describe(parser: ArgumentParser) -> None:
     sources.add_sources(parser)
     parser.add_argument("--sample", type=int, metavar="N", help="test this many terms (10,000); 0 tests all")
+    parser.add_argument(
+        "--pairs", type=Path, metavar="FILE", help="test your own rows of narrower, broader, yes/no"
+    )
     sources.add_json(parser)
     sources.add_settings(parser)
 
 
 def run(arguments: Namespace) -> None:
+    from ordersketch_core.embedding.labelled_pairs import read_labelled_pairs
+    from ordersketch_core.formats.files import file_at
+
     model = sources.model(arguments)
-    evaluation = model.evaluate() if arguments.sample is None else model.evaluate(arguments.sample or None)
-    if evaluation.sampled:
-        terminal.note(
-            f"Notice: a seeded sample of {evaluation.terms_tested:,} of {evaluation.terms:,} terms."
+    if arguments.pairs:
+        figures = model.evaluate_pairs(read_labelled_pairs(file_at(arguments.pairs))).summary()
+    else:
+        evaluation = (
+            model.evaluate() if arguments.sample is None else model.evaluate(arguments.sample or None)
         )
-    figures = evaluation.summary()
+        figures = evaluation.summary()
+        if evaluation.sampled:
+            terminal.note(
+                f"Notice: a seeded sample of {evaluation.terms_tested:,} of {evaluation.terms:,} terms."
+            )
     if arguments.json:
         terminal.say_json(figures)
         return

@@ -9,6 +9,8 @@ from ordersketch_core.arrays import Array
 from ordersketch_core.arrays.strings import mixed
 from ordersketch_core.hierarchy.graph import Hierarchy
 
+_GOLDEN_GAMMA = 0x9E3779B97F4A7C15  # with it, the salt is the first output of SplitMix64 for the seed
+
 
 def representatives(hierarchy: Hierarchy) -> Array:
     """The concept that stands for each group: in a loop, the one with the smallest id."""
@@ -23,5 +25,5 @@ def representatives(hierarchy: Hierarchy) -> Array:
 
 
 def group_hashes(hierarchy: Hierarchy, seed: int) -> Array:
-    salt = mixed(np.array([seed % 2**64], np.uint64))
+    salt = mixed(np.array([(seed + _GOLDEN_GAMMA) % 2**64], np.uint64))
     return mixed(hierarchy.ontology.id_index.hashes[representatives(hierarchy)] + salt)

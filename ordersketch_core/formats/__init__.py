@@ -57,19 +57,21 @@ def protect_source(ontology: Ontology, path: Path) -> None:
 
 
 def _read(files: list[File], name: str, options: ReadOptions, path: Path | None = None) -> Ontology:
-    format, file = _recognise(files, name)
+    format, file = recognise(files, name)
     progress.report(f"Reading {format.title}")
-    ontology = format.module.read(file, options)
+    ontology = format.module.read(files if format.is_release else file, options)
     content = file.content if format.patches_source else None
     source = Source(name, format.name, path, asdict(options), (lambda: content) if content else None)
     return replace(ontology, source=source)
 
 
-def _recognise(files: list[File], name: str) -> tuple[Format, File]:
+def recognise(files: list[File], name: str) -> tuple[Format, File]:
     files = [file for file in files if file.head.strip()]
     if not files:
         raise ReadError(name, "it is empty.")
     found = [(next(format for format in FORMATS if format.recognises(file)), file) for file in files]
+    if releases := [(format, file) for format, file in found if format.is_release]:
+        return releases[0]
     if len(found) > 1:  # a README or a licence beside the ontology is no rival
         found = [
             (format, file)

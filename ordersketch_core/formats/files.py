@@ -51,6 +51,13 @@ def file_from_bytes(name: str, content: bytes) -> File:
     return File(name, len(content), partial(io.BytesIO, content))
 
 
+def file_at(path: Path) -> File:
+    """The one file at `path`, unpacked."""
+    if len(files := files_at(path)) != 1:
+        raise ReadError(path.name, f"it holds {len(files):,} files, and one is needed.")
+    return files[0]
+
+
 def files_at(path: Path) -> list[File]:
     """The file at `path`, or all in the folder or archive there."""
     try:

@@ -19,12 +19,15 @@ class Format:
     signature: bytes  # a pattern that the start of such a file matches
     endings: tuple[str, ...] = ()  # that are written in this format
     patches_source: bool = False  # whether its writer needs the original bytes
+    is_release: bool = False  # if so, `signature` matches one file's name, and `read` takes all the files
 
     @property
     def module(self) -> ModuleType:
         return import_module(f"ordersketch_core.formats.{self.name}")
 
     def recognises(self, file: File) -> bool:
+        if self.is_release:
+            return re.search(self.signature, file.name.encode(errors="replace")) is not None
         # Without its zero bytes and byte-order mark, the start of UTF-16 text reads as ASCII.
         start = file.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
         return re.search(self.signature, start) is not None
@@ -32,6 +35,7 @@ class Format:
 
 # The first that recognises a file reads it. Any text may be a table, so that comes last.
 FORMATS = (
+    Format("wordnet", "WordNet", rb"(?:^|/)data\.noun$", is_release=True),
     Format(
         "obo",
         "OBO",

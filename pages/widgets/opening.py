@@ -33,6 +33,8 @@ def choices() -> None:
         name = st.text_input("Name", "My ontology")
         if st.button("Start an empty ontology"):
             _start(partial(session.library().create, name, None))
+    with st.expander("Download a public ontology"):
+        _downloads()
     _saved()
 
 
@@ -48,6 +50,18 @@ def _upload() -> None:
                 name_for(file.name), formats.read_bytes(file.name, file.getvalue())
             )
         )
+
+
+def _downloads() -> None:
+    from ordersketch_core.workspace.downloads import DOWNLOADS, download
+
+    st.caption("A click fetches the current release from its publisher. Nothing of yours is sent.")
+    chosen = None
+    with st.container(horizontal=True):
+        for name, (title, url) in DOWNLOADS.items():
+            chosen = name if st.button(title, icon=":material/download:", help=f"From `{url}`") else chosen
+    if chosen:
+        _start(lambda: session.library().create(DOWNLOADS[chosen].title, osk.read(download(chosen))))
 
 
 def _saved() -> None:

@@ -1,0 +1,80 @@
+"""WordNet's database files, through NLTK's corpus reader. A synset is a concept; its lemmas are its terms."""
+
+import io
+import warnings
+from pathlib import PurePosixPath
+from typing import IO, Any
+
+from nltk.corpus.reader.wordnet import WordNetCorpusReader, WordNetError
+from nltk.data import PathPointer
+
+from ordersketch_core import progress
+from ordersketch_core.assembly import Records
+from ordersketch_core.errors import ReadError
+from ordersketch_core.formats.files import File
+from ordersketch_core.formats.options import ReadOptions
+from ordersketch_core.ontology import EXACT, RELATION, Ontology
+
+_HOLONYMS = {"part_of": "part_holonyms", "substance_of": "substance_holonyms", "member_of": "member_holonyms"}
+_USUAL_COUNT = 117_659
+
+
+class _Database(PathPointer):
+    """Our files, as the root that NLTK wants. Its own roots must lie in its data folders."""
+
+    def __init__(self, files: list[File], name: str = "") -> None:
+        self._files, self._name = files, name
+
+    def join(self, fileid: str) -> "_Database":
+        return _Database(self._files, fileid)
+
+    def open(self, encoding: str | None = None) -> IO[str]:
+        for file in self._files:
+            if PurePosixPath(file.name).name == self._name:
+                return io.TextIOWrapper(io.BytesIO(file.content), encoding, newline="")
+        raise ReadError("WordNet", f"its file {self._name} is missing.")
+
+    def file_size(self) -> int:
+        raise NotImplementedError
+
+
+class Corpus(WordNetCorpusReader):
+    def __init__(self, files: list[File]) -> None:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The multilingual functions")
+            super().__init__(_Database(files), None)
+
+    def open(self, file: str) -> IO[str]:
+        return self.root.join(file).open("utf-8")
+
+    def map_wn(self, version: str = "wordnet") -> Any:
+        """Only translations need this, and it would look for a second WordNet."""
+
+
+def read(files: list[File], options: ReadOptions) -> Ontology:
+    records = Records()
+    try:
+        for count, synset in enumerate(Corpus(files).all_synsets()):
+            if count % 5000 == 0:
+                progress.report("Reading WordNet", count / _USUAL_COUNT)
+            id, (label, *synonyms) = synset.name(), [name.replace("_", " ") for name in synset.lemma_names()]
+            records.concept(id, label, synset.definition())
+            for synonym in synonyms:
+                records.fact(id, EXACT, synonym)
+            for parent in synset.hypernyms() + synset.instance_hypernyms():
+                records.link(id, parent.name())
+            for relation, holonyms in _HOLONYMS.items():
+                for whole in getattr(synset, holonyms)():
+                    records.fact(id, RELATION + relation, whole.name())
+    # NLTK checks little, so damage surfaces as nearly any error.
+    except (
+        WordNetError,
+        ValueError,
+        LookupError,
+        AttributeError,
+        AssertionError,
+        StopIteration,
+        RuntimeError,
+    ) as error:
+        raise ReadError("WordNet", f"its files are damaged or cut short ({error}).") from error
+    return records.assemble()
