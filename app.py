@@ -45,7 +45,7 @@ def main() -> None:
     # Without an icon of ours, the browser tab would fetch each page's own from Google.
     st.set_page_config("OrderSketch", page_icon="🩺", layout="wide")
     st.html(Path(__file__).with_name("pages") / "widgets" / "style.css")
-    page = st.navigation(navigation.menu())
+    page = st.navigation(navigation.menu(), expanded=True)
     frame.around(page)
 
 

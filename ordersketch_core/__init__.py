@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ordersketch_core.hierarchy.loops import Loop, find_loops
     from ordersketch_core.model import Model, build
     from ordersketch_core.ontology import Ontology
+    from ordersketch_core.release_notes import diff
     from ordersketch_core.workspace import Workspace
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "OrderSketchError",
     "Workspace",
     "build",
+    "diff",
     "find_loops",
     "read",
     "write",
@@ -36,6 +38,7 @@ _NAMES_BY_MODULE = {
     "hierarchy.loops": ["Loop", "find_loops"],
     "model": ["Model", "build"],
     "ontology": ["Ontology"],
+    "release_notes": ["diff"],
     "workspace": ["Workspace"],
 }
 

@@ -21,6 +21,7 @@ from ordersketch_core.embedding.evaluation import DEFAULT_SAMPLE, Evaluation
 from ordersketch_core.embedding.labelled_pairs import LabelledPairs, PairEvaluation, evaluate_pairs
 from ordersketch_core.embedding.sketch import ratios
 from ordersketch_core.errors import UsageError
+from ordersketch_core.hierarchy import checks
 from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.hierarchy.loops import Loop, loops_in
 from ordersketch_core.ontology import IS_A, Ontology
@@ -66,6 +67,7 @@ class Model:
         self.ontology, self.dim, self.seed = ontology, int(dim), int(seed)
         self.relation = relation.strip().replace("-", "_") if relation not in ontology.relations else relation
         self.timings: dict[str, float] = {}  # seconds, by stage
+        self._findings: dict[str, pd.DataFrame] = {}
         self._evaluations: dict[int | None, Evaluation] = {}
         self.hierarchy: Hierarchy = self._timed("Finding loops", lambda: Hierarchy(ontology, self.relation))
         self._timed("Collecting upper sets", lambda: self.hierarchy.upper_sets)
@@ -86,6 +88,12 @@ class Model:
     @cached_property
     def loops(self) -> list[Loop]:
         return loops_in(self.hierarchy)
+
+    def findings(self, kind: str) -> pd.DataFrame:
+        """What one of the checks finds: see `hierarchy.checks`."""
+        if kind not in self._findings:
+            self._findings[kind] = checks.findings(self.hierarchy, self.terms, kind)
+        return self._findings[kind]
 
     def index(self, ids: Ids) -> Index:
         """Look ids up once, for many questions."""

@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordersketch_core.arrays import Array
+from ordersketch_core.arrays.ragged import Ragged
 from ordersketch_core.arrays.strings import TEXT, StringIndex, Texts, texts
 from ordersketch_core.errors import UsageError, some
 
@@ -137,6 +138,11 @@ class Ontology:
         kinds = pc.unique(self.facts(RELATION)["kind"]).to_pylist()
         return [IS_A, *sorted(kind.removeprefix(RELATION) for kind in kinds)]
 
+    @cached_property
+    def equivalences(self) -> Array:
+        """Pairs of rows that are declared to mean the same."""
+        return np.column_stack(self._pairs(EQUIVALENT))
+
     def facts(self, kind: str, *, retired: bool = False) -> pa.Table:
         """Facts of one kind, or of a whole family such as `SYNONYM`; with `retired`, of all concepts."""
         facts = self.fact_table
@@ -150,9 +156,7 @@ class Ontology:
             return self.live_links["child"].to_numpy(), self.live_links["parent"].to_numpy()
         if relation not in self.relations:
             raise UsageError(f"There is no relation “{relation}” here, only {some(self.relations, most=20)}.")
-        facts = self.facts(RELATION + relation)
-        targets = self.rows(texts(facts["value"]))
-        return facts["concept"].to_numpy()[targets >= 0], targets[targets >= 0]
+        return self._pairs(RELATION + relation)
 
     def rows(self, ids: Texts) -> Array:
         """The live concept that each id or alias names, or -1."""
@@ -163,21 +167,36 @@ class Ontology:
             rows[missing] = owners[index.find(ids.take(missing))]
         return rows
 
-    def concept(self, id: str) -> "Concept | None":
+    def row(self, id: str) -> int:
+        """The row of one id, live or retired, or -1."""
+        return int(self.id_index.find(texts([id]))[0])
+
+    def concept(self, id: str) -> Concept | None:
         """All that is said of one concept, live or retired, found by its id or an alias."""
-        row = self.id_index.find(texts([id]))[0]
-        row = row if row >= 0 else self.rows(texts([id]))[0]
-        if row < 0:
+        if (row := self.row(id)) < 0 and (row := int(self.rows(texts([id]))[0])) < 0:
             return None
         facts: dict[str, list[str]] = {}
-        for fact in self.fact_table.filter(pc.equal(self.fact_table["concept"], row)).to_pylist():
-            facts.setdefault(fact["kind"], []).append(fact["value"])
+        for kind, value in self.stated_facts(row):
+            facts.setdefault(kind, []).append(value)
         return Concept(**self.concept_table[row : row + 1].to_pylist()[0], facts=facts)
 
     def label(self, id: str) -> str:
         """A concept's label, or the id itself if there is no such concept."""
-        row = self.id_index.find(texts([id]))[0]
-        return self.labels[row].as_py() if row >= 0 else id
+        return self.labels[row].as_py() if (row := self.row(id)) >= 0 else id
+
+    def stated_parents(self, row: int) -> dict[str, str]:
+        """The id of each parent, retired or not, and the origin of its link."""
+        links = self.link_table.take(self._links_by_child[row])
+        return dict(zip(self.ids.take(links["parent"]).to_pylist(), links["origin"].to_pylist(), strict=True))
+
+    def stated_children(self, row: int) -> dict[str, str]:
+        links = self.link_table.take(self._links_by_parent[row])
+        return dict(zip(self.ids.take(links["child"]).to_pylist(), links["origin"].to_pylist(), strict=True))
+
+    def stated_facts(self, row: int) -> dict[tuple[str, str], str]:
+        """The kind and value of each fact, and its origin."""
+        facts = self.fact_table.take(self._facts_by_concept[row]).to_pylist()
+        return {(fact["kind"], fact["value"]): fact["origin"] for fact in facts}
 
     def by_id(self, table: pa.Table) -> pa.Table:
         """Links or facts with ids in place of rows."""
@@ -191,6 +210,11 @@ class Ontology:
         rows = np.asarray(rows, np.int32)
         return pa.table({"id": self.ids.take(rows), "label": self.labels.take(rows), **columns}).to_pandas()
 
+    def _pairs(self, kind: str) -> tuple[Array, Array]:
+        facts = self.facts(kind)
+        targets = self.rows(texts(facts["value"]))
+        return facts["concept"].to_numpy()[targets >= 0], targets[targets >= 0]
+
     @cached_property
     def _live_count(self) -> int:
         return len(self.concept_table) - (pc.sum(self.concept_table["retired"]).as_py() or 0)
@@ -202,3 +226,18 @@ class Ontology:
         owners = np.append(aliases["concept"].to_numpy(), np.int32(-1))  # so that "not found" gives -1
         owners[index.first[owners[index.first] != owners[:-1]]] = -1  # a shared alias names no one concept
         return index, owners
+
+    @cached_property
+    def _links_by_child(self) -> Ragged:
+        return self._positions_by(self.link_table["child"])
+
+    @cached_property
+    def _links_by_parent(self) -> Ragged:
+        return self._positions_by(self.link_table["parent"])
+
+    @cached_property
+    def _facts_by_concept(self) -> Ragged:
+        return self._positions_by(self.fact_table["concept"])
+
+    def _positions_by(self, rows: pa.ChunkedArray) -> Ragged:
+        return Ragged.grouped(rows.to_numpy(), np.arange(len(rows)), len(self.ids))

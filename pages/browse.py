@@ -49,10 +49,9 @@ with view:
         markup.tell(
             "Search for a concept, or click one in the tree."
             if len(model.ontology)
-            else "This ontology is empty. Add its first concept."
+            else "This ontology is empty."
         )
-        with st.expander("Add a concept", expanded=not len(model.ontology)):
-            editor.add_concept(workspace, None)
+        navigation.next_step("add", "Add a concept", primary=not len(model.ontology))
         st.stop()
     concept_view.heading(model.ontology, concept)
     if concept.retired:
@@ -61,7 +60,7 @@ with view:
         "Broader": lambda: concept_view.hypernyms(model, concept),
         "Narrower": lambda: concept_view.children(model, concept),
         "Is it a kind of…?": lambda: concept_view.question(model, concept),
-        "Parents": lambda: editor.parents(workspace, concept),
+        "Edit": lambda: editor.edit(workspace, concept),
         "Add beneath": lambda: editor.add_concept(workspace, concept),
     }
     navigation.tabs("concept tab", views)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from ordersketch_core import export, formats
 from ordersketch_core.embedding import exports
-from pages.widgets import markup, session
+from pages.widgets import lists, markup, session
 
 ONTOLOGY_FORMATS = {".csv": "CSV table", ".xlsx": "Excel workbook", ".obo": "OBO"}
 EMBEDDING_FORMATS = {".npz": "NumPy (.npz)", ".parquet": "Parquet", ".txt": "word2vec text"}
@@ -16,14 +16,7 @@ CLOSURE_FORMATS = {".parquet": "Parquet", ".csv": "CSV"}
 
 def offer(label: str, make: Callable[[], bytes], ending: str, *, primary: bool = False) -> None:
     name = workspace.path.stem.rpartition("-")[0] or workspace.path.stem
-    st.download_button(
-        label,
-        make,
-        name + ending,
-        on_click="ignore",
-        type="primary" if primary else "secondary",
-        icon=":material/download:",
-    )
+    lists.download(label, make, name + ending, primary=primary)
 
 
 def choose(label: str, titles: dict[str, str]) -> str:

@@ -10,10 +10,12 @@ from pages.widgets.markup import faint, html
 
 def overview(workspace: "osk.Workspace") -> None:
     from ordersketch_core.ontology import SYNONYM
+    from ordersketch_core.workspace import settling
+    from ordersketch_core.workspace.loop_decisions import open_loops
 
     with session.working():
         model = workspace.model
-    ontology, loops = model.ontology, len(model.loops)
+    ontology, loops = model.ontology, len(open_loops(workspace))
     markup.show(
         html(
             "<h2>{}</h2>{}",
@@ -37,11 +39,18 @@ def overview(workspace: "osk.Workspace") -> None:
         )
     elif len(ontology):
         markup.tell("No loop needs attention.", "success")
+    if waiting := settling.waiting(workspace):
+        markup.tell(
+            f"{counted(len(waiting), 'edit')} did not fit the new release, and will wait for you.", "warning"
+        )
     with st.container(horizontal=True):
+        if waiting:
+            navigation.next_step("release", "Decide on those edits")
         if loops:
             navigation.next_step("loops", "Repair the loops")
         navigation.next_step(
-            "browse", "Browse the concepts" if len(ontology) else "Add a concept", primary=not loops
+            *(("browse", "Browse the concepts") if len(ontology) else ("add", "Add a concept")),
+            primary=not loops,
         )
         navigation.next_step("embeddings", "Check the embeddings", primary=False)
         navigation.next_step("download", "Download the results", primary=False)

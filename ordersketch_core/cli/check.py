@@ -1,10 +1,12 @@
-"""List the loops. Exits with 1 if there are any."""
+"""List loops and other findings. Exits with 1 if there is a loop that no one has accepted."""
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
-import ordersketch_core as osk
 from ordersketch_core.cli import sources, terminal
 from ordersketch_core.errors import counted, some
+
+_MOST_LINES = 20
 
 
 def describe(parser: ArgumentParser) -> None:
@@ -13,13 +15,26 @@ def describe(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    loops = osk.find_loops(sources.ontology(arguments.source, arguments))
+    from ordersketch_core.workspace.review import review
+
+    report = review(sources.opened(arguments.source, arguments))
     if arguments.json:
-        terminal.say_json(
-            {"loops": [{"concepts": loop.concepts, "suggested_cuts": loop.suggested_cuts} for loop in loops]}
-        )
+        terminal.say_json(report)
     else:
-        terminal.say(counted(len(loops), "loop"))
-        for loop in loops:
-            terminal.say(f"Loop: {some(loop.concepts)}")
-    return 1 if loops else 0
+        _say_plainly(report)
+    return int(any(not loop["accepted"] for loop in report["loops"]))
+
+
+def _say_plainly(report: dict[str, Any]) -> None:
+    terminal.say(counted(len(report["loops"]), "loop"))
+    for loop in report["loops"]:
+        terminal.say(f"  {some(loop['labels'])} ({some(loop['concepts'])})")
+        for line in [f"Kept as it is: {loop['note']}"] if loop["accepted"] else loop["suggestions"]:
+            terminal.say(f"    {line}")
+    for kind in dict.fromkeys(finding["kind"] for finding in report["findings"]):
+        found = [finding for finding in report["findings"] if finding["kind"] == kind]
+        terminal.say(f"{kind.replace('_', ' ').capitalize()}: {len(found):,}")
+        for finding in found[:_MOST_LINES]:
+            terminal.say(f"  {finding['id']}: {finding['message']}")
+        if len(found) > _MOST_LINES:
+            terminal.say("  … --json lists them all.")

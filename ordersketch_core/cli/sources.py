@@ -25,6 +25,12 @@ def add_sources(parser: ArgumentParser, *names: str, **named: Any) -> None:
         metavar="ROLE=HEADER",
         help="which column of a table holds what, such as parents=Broader",
     )
+    reading.add_argument(
+        "--language", default="en", help="of the labels, or a SNOMED CT dialect such as en-GB (en)"
+    )
+    reading.add_argument(
+        "--vocabulary", action="append", default=[], metavar="ID", help="read only these OMOP vocabularies"
+    )
 
 
 def add_settings(parser: ArgumentParser) -> None:
@@ -46,7 +52,9 @@ def opened(path: Path, arguments: Namespace) -> "Ontology | Workspace":
 
     if is_workspace(path):
         return osk.Workspace.open(path)
-    ontology = osk.read(path, columns=dict(arguments.column))
+    ontology = osk.read(
+        path, columns=dict(arguments.column), language=arguments.language, vocabularies=arguments.vocabulary
+    )
     for notice in ontology.notices:
         terminal.note(f"Notice: {notice}")
     return ontology

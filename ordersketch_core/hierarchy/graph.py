@@ -1,6 +1,7 @@
 """One relation of an ontology as a graph, and what follows from it on first use."""
 
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -59,6 +60,11 @@ class Hierarchy:
     def chain(self, lower: int, upper: int) -> list[int]:
         """A shortest chain of links from `lower` up to `upper`, both included; empty if there is none."""
         return shortest_chain(self.parents, lower, upper)
+
+    def cycle(self, child: str, parent: str) -> list[tuple[str, str]]:
+        """By id, a shortest cycle of links that starts with this one; empty if it is in no loop."""
+        back = self.chain(self.ontology.row(parent), self.ontology.row(child))
+        return list(pairwise([child, *self.ontology.ids.take(back).to_pylist()])) if back else []
 
     def in_loop(self, rows: Array) -> Array:
         return self.is_loop[self.group[rows]]

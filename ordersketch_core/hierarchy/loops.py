@@ -8,6 +8,7 @@ import numpy as np
 from ordersketch_core.arrays import Array
 from ordersketch_core.hierarchy.cuts import Cut, suggest_cuts
 from ordersketch_core.hierarchy.graph import Hierarchy
+from ordersketch_core.hierarchy.same_meaning import SameMeaning, same_meanings
 from ordersketch_core.ontology import Ontology
 
 
@@ -32,6 +33,11 @@ class Loop:
     def suggested_cuts(self) -> list[tuple[str, str]]:
         """(child, parent) links whose removal ends the loop."""
         return [(cut.child, cut.parent) for cut in self.cuts]
+
+    @cached_property
+    def same_meaning(self) -> list[SameMeaning]:
+        """Members that seem to be one concept under several names. To merge them is better than to cut."""
+        return same_meanings(self.hierarchy, self.rows)
 
 
 def find_loops(ontology: Ontology) -> list[Loop]:

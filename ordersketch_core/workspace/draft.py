@@ -1,9 +1,7 @@
 """A source with changes laid over it. Questions about one concept need no pass over the tables."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import replace
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,45 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.ragged import Ragged
 from ordersketch_core.arrays.strings import StringIndex, texts
 from ordersketch_core.assembly import live_first, with_column
-from ordersketch_core.ontology import CONCEPTS, FACTS, LINKS, Ontology
+from ordersketch_core.ontology import CONCEPTS, EDIT, FACTS, LINKS, Ontology
 from ordersketch_core.workspace.log import ADD, CREATE, DECIDE, DROP, LINK, SET, UNLINK, Change
 
 Fact = tuple[str, str]  # kind, value
 
 
-class SourceIndex:
-    """Finds a concept's links and facts in the tables of a source."""
-
-    def __init__(self, ontology: Ontology) -> None:
-        self.ontology = ontology
-        self._rows: dict[str, int] = {}
-
-    def row(self, id: str) -> int:
-        if id not in self._rows:
-            self._rows[id] = int(self.ontology.id_index.find(texts([id]))[0])
-        return self._rows[id]
-
-    @cached_property
-    def links_by_child(self) -> Ragged:
-        return self._positions(self.ontology.link_table["child"])
-
-    @cached_property
-    def links_by_parent(self) -> Ragged:
-        return self._positions(self.ontology.link_table["parent"])
-
-    @cached_property
-    def facts_by_concept(self) -> Ragged:
-        return self._positions(self.ontology.fact_table["concept"])
-
-    def _positions(self, rows: pa.ChunkedArray) -> Ragged:
-        return Ragged.grouped(rows.to_numpy(), np.arange(len(rows)), len(self.ontology.ids))
-
-
 class Draft:
-    def __init__(self, source: SourceIndex) -> None:
+    def __init__(self, source: Ontology) -> None:
         self.source = source
         self.decisions: defaultdict[str, dict[str, Any]] = defaultdict(dict)  # by topic
         self._created: dict[str, dict[str, Any]] = {}
@@ -62,8 +31,8 @@ class Draft:
         self._facts: defaultdict[str, dict[Fact, str | None]] = defaultdict(dict)
 
     def apply(self, changes: Iterable[Change], origin: str) -> None:
-        for action, id, key, value, _, own_origin in changes:
-            stated = own_origin or origin
+        for action, id, key, value, _, merged_from, edit in changes:
+            stated = merged_from or (f"{EDIT}{edit}" if edit else origin)
             if action in (LINK, UNLINK):
                 self._parents[id][key] = self._children[key][id] = stated if action == LINK else None
             elif action in (ADD, DROP):
@@ -92,23 +61,24 @@ class Draft:
             return self._created[id][name]
         if id in self._fields[name]:
             return self._fields[name][id]
-        return self.source.ontology.concept_table[name][self.source.row(id)].as_py()
+        return self.source.concept_table[name][self.source.row(id)].as_py()
 
     def parents(self, id: str) -> dict[str, str]:
         """Each stated parent, retired or not, and the origin of its link."""
-        return _overlaid(self._linked(id, self.source.links_by_child, "parent"), self._parents.get(id, {}))
+        return self._overlaid(id, self.source.stated_parents, self._parents)
 
     def children(self, id: str) -> dict[str, str]:
-        return _overlaid(self._linked(id, self.source.links_by_parent, "child"), self._children.get(id, {}))
+        return self._overlaid(id, self.source.stated_children, self._children)
 
     def facts(self, id: str) -> dict[Fact, str]:
-        rows = self._source_rows(id, self.source.ontology.fact_table, self.source.facts_by_concept)
-        stated = {(fact["kind"], fact["value"]): fact["origin"] for fact in rows.to_pylist()}
-        return _overlaid(stated, self._facts.get(id, {}))
+        return self._overlaid(id, self.source.stated_facts, self._facts)
+
+    def is_live(self, id: str) -> bool:
+        return self.has(id) and not self.field(id, "retired")
 
     def ontology(self) -> Ontology:
         """The tables with every change in them. Linear in the source, by column."""
-        source = self.source.ontology
+        source = self.source
         if not (self._created or any(self._fields.values()) or self._parents or self._facts):
             return source
         created = StringIndex(texts(list(self._created)))
@@ -133,25 +103,19 @@ class Draft:
         ids, *columns = zip(*facts, strict=True) if facts else ((), (), (), ())
         touched_facts = pa.table([rows(ids), *map(list, columns)], schema=FACTS)
 
-        concepts, links, facts = live_first(
+        tables = live_first(
             concepts,
             _patched(source.link_table, touched_links, len(concepts)),
             _patched(source.fact_table, touched_facts, len(concepts)),
         )
-        return replace(source, concept_table=concepts, link_table=links, fact_table=facts)
+        return Ontology(*tables, source.source, source.notices)
 
-    def _linked(self, id: str, positions: Ragged, other_end: str) -> dict[str, str]:
-        links = self._source_rows(id, self.source.ontology.link_table, positions)
-        ids = self.source.ontology.ids.take(links[other_end])
-        return dict(zip(ids.to_pylist(), links["origin"].to_pylist(), strict=True))
-
-    def _source_rows(self, id: str, table: pa.Table, positions: Ragged) -> pa.Table:
+    def _overlaid(
+        self, id: str, stated: Callable[[int], dict[Any, str]], touched: Mapping[str, Any]
+    ) -> dict[Any, str]:
         row = self.source.row(id)
-        return table.take(positions[row]) if row >= 0 else table[:0]
-
-
-def _overlaid(stated: dict[Any, str], touched: dict[Any, str | None]) -> dict[Any, str]:
-    return {key: origin for key, origin in (stated | touched).items() if origin is not None}
+        merged = (stated(row) if row >= 0 else {}) | touched.get(id, {})
+        return {key: origin for key, origin in merged.items() if origin is not None}
 
 
 def _replaced(column: pa.ChunkedArray, rows: Array, values: list[Any]) -> pa.ChunkedArray:

@@ -3,46 +3,22 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
-from typing import Any
 
 from ordersketch_core.errors import EditError
-from ordersketch_core.ontology import ALIAS, EXACT
-from ordersketch_core.workspace.draft import Draft
-from ordersketch_core.workspace.log import ADD, CREATE, LINK, SET, UNLINK, Change
-
-
-@dataclass
-class Step:
-    """An edit in the making: one entry of the log, and one undo."""
-
-    draft: Draft
-    origin: str
-    summary: str = ""
-    changes: list[Change] = field(default_factory=list)
-    details: dict[str, Any] = field(default_factory=dict)
-
-    def do(self, *change: Any, **named: Any) -> None:
-        self.changes.append(Change(*change, **named))
-        self.draft.apply(self.changes[-1:], self.origin)
-
-    def set(self, id: str, name: str, value: Any) -> None:
-        if (old := self.draft.field(id, name)) != value:
-            self.do(SET, id, name, value, old)
-
-    def say(self, sentence: str, *ids: str) -> None:
-        """Summarise the step, unless a larger one has. Labels fill the braces."""
-        self.summary = self.summary or sentence.format(*(f"“{self.draft.field(id, 'label')}”" for id in ids))
-
-    def known(self, id: str) -> str:
-        if not isinstance(id, str) or not self.draft.has(id):
-            raise EditError(f"No concept has the id “{id}”.")
-        return id
-
-    def live(self, id: str) -> str:
-        if self.draft.field(self.known(id), "retired"):
-            raise EditError(f"“{self.draft.field(id, 'label')}” ({id}) is retired.")
-        return id
+from ordersketch_core.ontology import (
+    ALIAS,
+    ANNOTATION,
+    BROAD,
+    EQUIVALENT,
+    EXACT,
+    NARROW,
+    RELATED,
+    RELATION,
+    REPLACED_BY,
+    SYNONYM,
+)
+from ordersketch_core.workspace.log import ADD, CREATE, DROP, LINK, UNLINK
+from ordersketch_core.workspace.step import Step
 
 
 class Editor(ABC):
@@ -66,8 +42,7 @@ class Editor(ABC):
         """Add a concept and return its id. With None for the id, a new one is minted."""
         with self.step(why=why) as step:
             id = self.next_id() if id is None else _line(id, "An id")
-            aliases = step.draft.source.ontology.facts(ALIAS)["value"]
-            if step.draft.has(id) or aliases.index(id).as_py() >= 0:
+            if step.draft.has(id) or step.draft.source.concept(id):
                 raise EditError(f"The id “{id}” is taken.")
             parents = [step.live(parent) for parent in _several(parents)]
             step.do(CREATE, id, "label", _line(label, "A label"))
@@ -93,6 +68,90 @@ class Editor(ABC):
                 raise EditError(f"There is no link from {child} to {parent}.")
             step.say("Removed the link: {} is a kind of {}", child, parent)
             step.do(UNLINK, child, parent)
+
+    def reverse_link(self, child: str, parent: str, why: str = "") -> None:
+        with self.step(why=why) as step:
+            step.say("Reversed the link: now {} is a kind of {}", step.live(parent), step.live(child))
+            self.remove_link(child, parent)
+            step.link(parent, child)
+
+    def move(self, id: str, old_parent: str, new_parent: str, why: str = "") -> None:
+        with self.step(why=why) as step:
+            step.say("Moved {} from {} to {}", step.live(id), step.known(old_parent), step.live(new_parent))
+            if new_parent == id:
+                raise EditError("A concept cannot be moved under itself.")
+            self.remove_link(id, old_parent)
+            step.link(id, new_parent)
+
+    def rename(self, id: str, label: str, why: str = "") -> None:
+        """Give a concept another label. A placeholder thereby becomes a concept like any other."""
+        with self.step(why=why) as step:
+            old, label = step.draft.field(step.live(id), "label"), _line(label, "A label")
+            step.summary = step.summary or f"Renamed “{old}” to “{label}”"
+            step.set(id, "label", label)
+            step.set(id, "placeholder", False)
+
+    def define(self, id: str, definition: str, why: str = "") -> None:
+        with self.step(why=why) as step:
+            step.say("Changed the definition of {}", step.live(id))
+            step.set(id, "definition", definition.strip())
+
+    def add_synonym(self, id: str, synonym: str, scope: str = "exact", why: str = "") -> None:
+        """`scope` is exact, related, broad or narrow. A synonym that is there already takes the new scope."""
+        with self.step(why=why) as step:
+            if (kind := SYNONYM + scope) not in (EXACT, RELATED, BROAD, NARROW):
+                raise EditError("A synonym is exact, related, broad or narrow.")
+            label, synonym = step.draft.field(step.live(id), "label"), _line(synonym, "A synonym")
+            step.summary = step.summary or f"Added the synonym “{synonym}” to “{label}”"
+            for other in _scopes(step, id, synonym) - {kind}:
+                step.do(DROP, id, other, synonym)
+            step.add(id, kind, synonym)
+
+    def remove_synonym(self, id: str, synonym: str, why: str = "") -> None:
+        with self.step(why=why) as step:
+            label = step.draft.field(step.live(id), "label")
+            if not (kinds := _scopes(step, id, synonym)):
+                raise EditError(f"“{label}” has no synonym “{synonym}”.")
+            step.summary = step.summary or f"Removed the synonym “{synonym}” from “{label}”"
+            for kind in kinds:
+                step.do(DROP, id, kind, synonym)
+
+    def retire(self, id: str, replacement: str | None = None, why: str = "") -> None:
+        """Take a concept out of use. Its children move to its replacement, or else up to its parents."""
+        with self.step(why=why) as step:
+            step.say("Retired {}", step.live(id))
+            if replacement is not None:
+                if step.live(replacement) == id:
+                    raise EditError("A concept cannot replace itself.")
+                step.add(id, REPLACED_BY, replacement)
+            step.hand_over(id, replacement, with_parents=False)
+            step.set(id, "retired", True)
+
+    def merge_concepts(self, keep: str, absorb: str, why: str = "") -> None:
+        """Make two concepts one. The kept one gains the other's links, names and id; the other is retired."""
+        with self.step(why=why) as step:
+            draft = step.draft
+            if step.live(keep) == step.live(absorb):
+                raise EditError("A concept cannot be merged with itself.")
+            step.say("Merged {} into {}", absorb, keep)
+            step.hand_over(absorb, keep, with_parents=True)
+            own_names = (keep, draft.field(keep, "label"))
+            for kind, value in draft.facts(absorb):
+                if kind in (ALIAS, EQUIVALENT) or kind.startswith(RELATION):
+                    step.do(DROP, absorb, kind, value)
+                if value not in own_names and not kind.startswith(ANNOTATION):
+                    step.add(keep, kind, value)
+            if (EQUIVALENT, absorb) in draft.facts(keep):
+                step.do(DROP, keep, EQUIVALENT, absorb)
+            if (label := draft.field(absorb, "label")) not in (*own_names, absorb):
+                step.add(keep, EXACT, label)
+            step.set(keep, "definition", draft.field(keep, "definition") or draft.field(absorb, "definition"))
+            step.add(keep, ALIAS, absorb)
+            self.retire(absorb, keep)
+
+
+def _scopes(step: Step, id: str, synonym: str) -> set[str]:
+    return {kind for kind, value in step.draft.facts(id) if kind.startswith(SYNONYM) and value == synonym}
 
 
 def _line(text: str, what: str) -> str:

@@ -18,7 +18,8 @@ class Change(NamedTuple):
     key: str  # a field's name, a parent's id, a fact's kind, or what was decided on
     value: Any = ""
     old: Any = ""  # for SET, the value before, by which an upgrade tells a conflict
-    origin: str = ""  # if it is not the entry that holds the change
+    origin: str = ""  # the ontology that it was merged in from, if any
+    edit: int = 0  # in an upgrade, the entry that first made it
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,11 @@
 import re
 import secrets
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from datetime import UTC, datetime
+from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -18,10 +20,13 @@ from ordersketch_core.errors import EditError, WorkspaceError
 from ordersketch_core.model import Model, build
 from ordersketch_core.ontology import IS_A, Ontology
 from ordersketch_core.workspace import profile, store
-from ordersketch_core.workspace.draft import Draft, SourceIndex
-from ordersketch_core.workspace.edits import Editor, Step
-from ordersketch_core.workspace.log import CREATE, REDO, UNDO, Entry, Log
+from ordersketch_core.workspace.draft import Draft
+from ordersketch_core.workspace.edits import Editor
+from ordersketch_core.workspace.effects import Effects
+from ordersketch_core.workspace.log import CREATE, REDO, UNDO, UPGRADE, Entry, Log
+from ordersketch_core.workspace.step import Step
 from ordersketch_core.workspace.store import Store
+from ordersketch_core.workspace.upgrade import Upgrade, replay
 
 SourceLike = Ontology | str | PathLike[str]
 
@@ -35,7 +40,7 @@ class Workspace(Editor):
         self._lock = threading.RLock()
         self._settings: dict[str, Any] = {}
         self._log = Log()
-        self._source: tuple[int, SourceIndex] | None = None
+        self._source: tuple[int, Ontology] | None = None
         self._draft: Draft | None = None
         self._ontology: Ontology | None = None
         self._models: dict[str, Model] = {}
@@ -73,7 +78,7 @@ class Workspace(Editor):
     def source(self) -> Ontology:
         """The ontology without the local edits."""
         with self._current() as (draft, _):
-            return draft.source.ontology
+            return draft.source
 
     @property
     def ontology(self) -> Ontology:
@@ -160,6 +165,45 @@ class Workspace(Editor):
             finally:
                 self._open_step = None
 
+    def preview(self, edit: Callable[[], object]) -> Effects:
+        """What an edit would change. It is made and taken back, and nothing is saved."""
+        with self._lock:
+            before = self.model.hierarchy
+            with self._current() as (draft, file):
+                step = Step(draft, self._entry("edit", "").origin)
+                self._open_step = step, file
+                try:
+                    edit()
+                    return Effects(before, draft.ontology(), step.changes)
+                finally:
+                    self._open_step = self._draft = None
+
+    def upgrade(self, new_source: SourceLike, why: str = "") -> Upgrade:
+        """Move to a new release and replay the local edits on it, as one step that can be undone."""
+        if self._open_step:
+            raise EditError("An upgrade must be a step of its own.")
+        source = as_ontology(new_source)
+        with (
+            self.step(f"Moved to the release {source.source.name}", why, UPGRADE) as step,
+            self._current() as (_, file),
+        ):
+            upgrade = self.preview_upgrade(source)
+            step.changes = upgrade.changes
+            step.details = {"source": file.add_source(source), "outcomes": [*map(asdict, upgrade.outcomes)]}
+        return upgrade
+
+    def preview_upgrade(self, new_source: SourceLike) -> Upgrade:
+        """What `upgrade` would do."""
+        with self._current() as (draft, _):
+            return replay(
+                self._log, draft, as_ontology(new_source), map(self._minted, count(self._last_minted + 1))
+            )
+
+    def decisions(self, topic: str) -> dict[str, Any]:
+        """What has been decided on a topic, such as which loops stay."""
+        with self._current() as (draft, _):
+            return {key: value for key, value in draft.decisions[topic].items() if value is not None}
+
     def undo(self, number: int | None = None) -> str:
         """Undo the latest step and return its summary. With `number`, only if that step is the latest."""
         return self._turn(UNDO, "Undid", number)
@@ -170,13 +214,16 @@ class Workspace(Editor):
     def next_id(self) -> str:
         """An id under the workspace's own prefix that no concept has had, even in a step since undone."""
         with self._current() as (draft, _):
-            while draft.has(id := f"{self._settings['prefix']}:{self._last_minted + 1:07}"):
+            while draft.has(id := self._minted(self._last_minted + 1)):
                 self._last_minted += 1
             return id
 
     def to_bytes(self) -> bytes:
         """The workspace as one file, which opens on any computer."""
         return store.snapshot(self.path)
+
+    def _minted(self, number: int) -> str:
+        return f"{self._settings['prefix']}:{number:07}"
 
     def _turn(self, kind: str, verb: str, number: int | None) -> str:
         with self._current(writing=True) as (_, file):
@@ -224,7 +271,7 @@ class Workspace(Editor):
             entries = self._log.in_force
             source = entries[0].details.get("source", _FIRST_SOURCE) if entries else _FIRST_SOURCE
             if not self._source or self._source[0] != source:
-                self._source = source, SourceIndex(file.source(source))
+                self._source = source, file.source(source)
             self._draft = Draft(self._source[1])
             for entry in entries:
                 self._draft.apply(entry.changes, entry.origin)

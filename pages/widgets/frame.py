@@ -7,7 +7,7 @@ from streamlit.navigation.page import StreamlitPage
 
 import ordersketch_core as osk
 from ordersketch_core.errors import OrderSketchError
-from pages.widgets import markup, session
+from pages.widgets import editing, markup, session
 from pages.widgets.markup import faint, html
 
 
@@ -17,9 +17,11 @@ def around(page: StreamlitPage) -> None:
             st.query_params["workspace"] = workspace.path.stem
         with st.sidebar:
             _workspace_panel(workspace)
+            _ask_for_name()
     with st.container(key="announcement_place"):
         if announcement := st.session_state.pop("announcement", None):
             markup.tell(*announcement)
+    editing.ask_about_new_loop()
     page.run()
 
 
@@ -28,6 +30,17 @@ def explain(error: Exception) -> bool:
     if isinstance(error, OrderSketchError):
         markup.tell(str(error), "error")
     return isinstance(error, OrderSketchError)
+
+
+def _ask_for_name() -> None:
+    from ordersketch_core.workspace import profile
+
+    if not profile.author():
+        st.text_input(
+            "Your name, to sign edits",
+            key="first author",
+            on_change=lambda: profile.set_author(st.session_state["first author"]),
+        )
 
 
 def _workspace_panel(workspace: "osk.Workspace") -> None:
@@ -40,6 +53,6 @@ def _workspace_panel(workspace: "osk.Workspace") -> None:
                 label,
                 icon=f":material/{label.lower()}:",
                 disabled=not stack,
-                on_click=session.attempt,
+                on_click=editing.save,
                 args=(partial(turn, stack[-1].number if stack else None),),
             )

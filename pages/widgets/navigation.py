@@ -12,7 +12,10 @@ _PAGES = {
     "home": ("Home", "home"),
     "loops": ("Loops", "sync_problem"),
     "browse": ("Browse and edit", "account_tree"),
+    "add": ("Add concepts", "add_circle"),
+    "checks": ("Checks", "fact_check"),
     "embeddings": ("Embeddings", "show_chart"),
+    "release": ("New release", "upgrade"),
     "history": ("History", "history"),
     "download": ("Download", "download"),
 }

@@ -7,7 +7,6 @@ import streamlit as st
 
 import ordersketch_core as osk
 from ordersketch_core.errors import OrderSketchError
-from ordersketch_core.workspace.library import name_for
 from pages.widgets import markup, session
 from pages.widgets.markup import action
 
@@ -39,17 +38,10 @@ def choices() -> None:
 
 
 def _upload() -> None:
-    from ordersketch_core import formats
-
     # A new key after each opening, or the browser would keep the file and open it again.
-    if file := st.file_uploader(
-        "A spreadsheet or an ontology file", key=f"upload {st.session_state['workspace']}"
-    ):
-        _start(
-            lambda: session.library().create(
-                name_for(file.name), formats.read_bytes(file.name, file.getvalue())
-            )
-        )
+    key = f"upload {st.session_state['workspace']}"
+    if file := st.file_uploader("A spreadsheet, an ontology or a workspace", key=key):
+        _start(partial(session.library().receive, file.name, file.getvalue()))
 
 
 def _downloads() -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic
+from typing import TypeVar
 
 import streamlit as st
 
@@ -15,6 +16,8 @@ from ordersketch_core.workspace.library import Library
 from pages.widgets import markup, navigation
 
 SAMPLES = Path(__file__).parent.parent.parent / "sample_ontologies"
+
+T = TypeVar("T")
 
 _PATIENCE = 0.4  # seconds before a job shows its progress
 
@@ -68,19 +71,13 @@ def announce(message: str, tone: markup.Tone = "success") -> None:
     st.session_state["announcement"] = (message, tone)
 
 
-def attempt(edit: Callable[[], object], *, then_clear: tuple[str, ...] = ()) -> None:
-    """Run an edit and announce what came of it. Only if it worked are the named widgets emptied."""
-    log = workspace().log
-    count = len(log.entries)
-    try:
-        edit()
-    except OrderSketchError as error:
-        announce(str(error), "error")
-        return
-    entries = workspace().log.entries[count:]
-    announce(f"{entries[-1].summary}." if entries else "Nothing needed changing.")
-    for key in then_clear:
-        st.session_state[key] = ""
+def remembered(name: str, inputs: object, compute: Callable[[], T]) -> T:
+    """This tab's last result of that name, unless its inputs have changed. It never leaves memory."""
+    key = f"remembered {name}"
+    if key not in st.session_state or st.session_state[key][0] != inputs:
+        st.session_state.pop(key, None)
+        st.session_state[key] = inputs, compute()
+    return st.session_state[key][1]
 
 
 @contextmanager

@@ -71,7 +71,7 @@ class Visitor:
 
     def button(self, name):
         return (
-            self.page.get_by_role("button")
+            self.page.locator("button, [role=button]")
             .filter(has=self.page.get_by_text(name, exact=True))
             .or_(self.page.get_by_role("button", name=name, exact=True))
             .locator("visible=true")

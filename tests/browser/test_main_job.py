@@ -13,6 +13,7 @@ def walk(visitor, concept, broader, loops):
     if loops:
         visitor.click("Repair the loops")
         expect(visitor.main.get_by_test_id("stGraphVizChart")).to_contain_text("is a kind of")
+        visitor.click("Remove a link")
         visitor.click("Remove the link")
         visitor.sees("Removed the link")
 
@@ -27,13 +28,13 @@ def walk(visitor, concept, broader, loops):
     visitor.type("Is it a kind of…", broader)
     visitor.sees(f"Yes. Ward finding is a kind of {broader}.")
     visitor.sees(f"Ward finding is a kind of {concept}")
-    visitor.tab("Parents")
+    visitor.tab("Edit")
     visitor.click("Remove")
     visitor.tab("Is it a kind of…?")
     visitor.sees("No. No chain of links")
     visitor.click("Undo")
     visitor.sees("Yes. Ward finding")
-    visitor.tab("Parents")
+    visitor.tab("Edit")
     visitor.type("Add a parent", broader)
     visitor.click("Add parent")
     visitor.open_concept(concept)
@@ -79,10 +80,19 @@ def test_an_empty_ontology_outlives_a_refresh_and_a_restart(browser, home):
     with serving(home) as address:
         visitor = Visitor(browser, address)
         visitor.click("Start an empty ontology")
-        for page in ("Loops", "Embeddings", "History", "Download", "Browse and edit"):
+        for page in (
+            "Loops",
+            "Embeddings",
+            "History",
+            "Download",
+            "Browse and edit",
+            "Checks",
+            "Add concepts",
+        ):
             visitor.go(page)
         visitor.type("Name of the new concept", "Disease")
         visitor.click("Add concept")
+        visitor.go("Browse and edit")
         visitor.page.reload()
         visitor.sees("Nothing is broader")
     with serving(home) as address:

@@ -1,0 +1,73 @@
+import json
+
+import networkx as nx
+import pytest
+from hypothesis import given
+
+import ordersketch_core as osk
+from ordersketch_core.assembly import Records
+from ordersketch_core.hierarchy.checks import CHECKS
+from ordersketch_core.ontology import REPLACED_BY
+from ordersketch_core.workspace import repairs
+from tests.support import graph_of, ontologies, ontology_of
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    records = Records()
+    for id, label, parents in [
+        ("liver", "Liver disease", ["disease"]),
+        ("hep", "Viral hepatitis", ["liver", "disease"]),
+        ("acute", "Acute viral hepatitis", ["liver"]),
+        ("non", "Non-viral hepatitis", ["liver", "old"]),
+        ("twin", "liver  Disease", ["disease"]),
+        ("alone", "Alone", []),
+    ]:
+        records.concept(id, label)
+        records.links += [(id, parent) for parent in parents]
+    records.concept("old", "Hepatopathy", retired=True)
+    records.fact("old", REPLACED_BY, "twin")
+    return osk.Workspace.create(tmp_path / "w", records.assemble())
+
+
+def test_each_check_finds_its_case(workspace, run):
+    code, out, _ = run("check", workspace.path, "--json")
+    assert code == 0
+    assert [(found["kind"], found["id"], found["other_id"]) for found in json.loads(out)["findings"]] == [
+        ("undefined_parent", "disease", ""),
+        ("retired_parent", "non", "old"),
+        ("duplicate_label", "twin", "liver"),
+        ("redundant_link", "hep", "disease"),
+        ("cut_off", "alone", ""),
+        ("missing_link", "acute", "hep"),
+    ]
+
+
+@pytest.mark.parametrize("kind", repairs.REPAIRS)
+def test_a_repair_ends_its_finding(workspace, kind):
+    repairs.repair(workspace, kind, workspace.model.findings(kind))
+    assert workspace.model.findings(kind).empty
+    assert len(workspace.history()) == 1
+
+
+def redundant(ontology):
+    return set(osk.build(ontology).findings("redundant_link")[["id", "other_id"]].itertuples(index=False))
+
+
+@given(ontologies(loops=False))
+def test_redundant_links_are_those_outside_the_transitive_reduction(ontology):
+    graph = graph_of(ontology)
+    assert redundant(ontology) == graph.edges - nx.transitive_reduction(graph).edges
+
+
+@given(ontologies())
+def test_removing_redundant_links_loses_nothing_however_loops_are_cut(ontology):
+    graph = graph_of(ontology)
+    links = redundant(ontology)
+    graph.remove_edges_from([*links, *(link for link in graph.edges if nx.has_path(graph, *link[::-1]))])
+    assert all(nx.has_path(graph, *link) for link in links)
+
+
+@pytest.mark.parametrize("kind", CHECKS)
+def test_an_empty_ontology_has_no_findings(kind):
+    assert osk.build(ontology_of([])).findings(kind).empty

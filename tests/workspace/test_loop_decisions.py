@@ -1,0 +1,53 @@
+import json
+
+import pytest
+
+import ordersketch_core as osk
+from ordersketch_core.errors import EditError
+from ordersketch_core.workspace import loop_decisions
+from ordersketch_core.workspace.loop_decisions import Decision, open_loops
+from tests.support import SAMPLE, SAMPLE_WITH_LOOPS, assert_same
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return osk.Workspace.create(tmp_path / "w", SAMPLE_WITH_LOOPS)
+
+
+def test_the_suggestions_mend_the_sample_in_one_step(workspace):
+    loop_decisions.accept_suggestions(workspace, open_loops(workspace))
+    assert set(osk.diff(osk.read(SAMPLE), workspace.ontology)["change"]) == {"synonyms", "other"}
+    assert loop_decisions.report(workspace)["decision"].tolist() == ["remove", "remove", "merge", "remove"]
+    workspace.undo()
+    assert_same(workspace.ontology, workspace.source)
+    assert loop_decisions.report(workspace).empty
+
+
+def test_fbcvs_loops_are_merged_not_cut(data, tmp_path):
+    workspace = osk.Workspace.create(tmp_path / "fbcv", data / "loops" / "fbcv.obo")
+    loop_decisions.accept_suggestions(workspace, open_loops(workspace))
+    assert loop_decisions.report(workspace)["decision"].tolist() == ["merge"] * 75
+    osk.write(workspace.ontology, tmp_path / "mended.obo")
+    assert osk.find_loops(osk.read(tmp_path / "mended.obo")) == []
+
+
+def test_a_kept_loop_leaves_the_queue_until_it_changes(workspace, run):
+    with pytest.raises(EditError, match="note"):
+        loop_decisions.decide(workspace, open_loops(workspace)[0], Decision("keep", ("DEMO:0088",)))
+    for loop in open_loops(workspace):
+        loop_decisions.decide(workspace, loop, Decision("keep", (loop.concepts[0],)), "Asked the owners")
+    workspace.upgrade(SAMPLE_WITH_LOOPS)
+    code, out, _ = run("check", workspace.path, "--json")
+    assert (code, [loop["accepted"] for loop in json.loads(out)["loops"]]) == (0, [True] * 4)
+    workspace.add_link("DEMO:0077", workspace.add_concept(None, "Wheeze", ["DEMO:0077"]))
+    loop_decisions.reopen(workspace, workspace.model.loops[0])
+    assert len(open_loops(workspace)) == 2
+    assert run("check", workspace.path)[0] == 1
+
+
+def test_the_preview_of_a_cut(workspace):
+    loop = open_loops(workspace)[1]
+    effects = workspace.preview(lambda: workspace.remove_link("DEMO:0065", "DEMO:0066"))
+    ending, loss = effects.sentences(loop.concepts)
+    assert ending == "The loop would end."
+    assert loss.startswith("“Pneumonia” would no longer be a kind of “Viral pneumonia”, “Viral infection”")

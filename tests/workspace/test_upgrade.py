@@ -1,0 +1,158 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ordersketch_core as osk
+from ordersketch_core.formats import read_bytes
+from ordersketch_core.workspace import settling
+from tests.support import SAMPLE, SAMPLE_WITH_LOOPS, assert_same, ontologies
+
+FIRST = {
+    "top": "name: Disease",
+    "inf": "name: Infection\nis_a: top",
+    "lung": "name: Lung disease\nis_a: top",
+    "flu": "name: Flu\nis_a: inf",
+    "tb": "name: TB\nis_a: top",
+}
+INFECTION_RETIRED = {
+    "inf": "name: Infection\nis_obsolete: true\nreplaced_by: new",
+    "new": "name: Infectious disease\nis_a: top",
+    "flu": "name: Flu\nis_a: new",
+}
+
+
+def release(**changed):
+    stanzas = [f"[Term]\nid: {id}\n{body}\n" for id, body in (FIRST | changed).items() if body]
+    return read_bytes("release.obo", "\n".join(stanzas).encode())
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return osk.Workspace.create(tmp_path / "w", release())
+
+
+def statuses(workspace, **changed):
+    return workspace.upgrade(release(**changed)).edits["status"].tolist()
+
+
+def parents(workspace, id):
+    return sorted(workspace.model.parents(id)["id"])
+
+
+def settle(workspace, apply=True):
+    (key,) = settling.waiting(workspace)
+    settling.settle(workspace, key, apply=apply)
+    assert not settling.waiting(workspace)
+
+
+def test_edits_apply_or_are_upstream_and_the_upgrade_can_be_undone(workspace):
+    workspace.add_link("flu", "lung")
+    workspace.rename("tb", "Tuberculosis")
+    workspace.add_synonym("flu", "Grippe")
+    workspace.remove_synonym("flu", "Grippe")
+    before = workspace.ontology
+    assert statuses(workspace, tb="name: Tuberculosis\nis_a: inf") == [
+        "still applies",
+        "now upstream",
+        *["replaced by a later edit"] * 2,
+    ]
+    reopened = osk.Workspace.open(workspace.path)
+    assert (parents(reopened, "flu"), parents(reopened, "tb")) == (["inf", "lung"], ["inf"])
+    assert "edit 1" in set(reopened.ontology.links["origin"])
+    reopened.undo()
+    assert_same(workspace.ontology, before)
+
+
+@pytest.mark.parametrize(("apply", "label"), [(True, "Influenza"), (False, "Grippe")])
+def test_a_conflict_waits_through_later_releases(workspace, apply, label):
+    workspace.rename("flu", "Influenza")
+    for _ in range(2):
+        assert statuses(workspace, flu="name: Grippe\nis_a: inf") == ["conflicts"]
+    settle(workspace, apply)
+    assert statuses(workspace, flu="name: Grippe\nis_a: inf") == ["still applies"] * apply
+    assert workspace.ontology.label("flu") == label
+
+
+def test_two_different_moves_conflict(workspace):
+    workspace.move("tb", "top", "lung")
+    assert statuses(workspace, tb="name: TB\nis_a: inf") == ["conflicts"]
+
+
+def test_a_new_concept_under_a_retired_one_stays_and_is_offered_the_replacement(workspace):
+    id = workspace.add_concept(None, "Mpox", ["inf"], ["Monkeypox"])
+    assert statuses(workspace, **INFECTION_RETIRED) == ["target retired"]
+    settle(workspace)
+    assert workspace.model.hypernyms("Monkeypox")["id"].tolist() == ["new", "top"]
+    assert workspace.add_concept(None, "Other") != id
+
+
+def test_half_a_move_is_never_applied(workspace):
+    workspace.move("tb", "top", "lung")
+    assert statuses(workspace, lung="") == ["target retired"]
+    assert parents(workspace, "tb") == ["top"]
+    assert not settling.can_apply(*settling.waiting(workspace).values())
+
+
+def test_a_local_id_that_the_release_takes_is_not_joined_to_it(workspace):
+    workspace.add_concept("x", "Mpox", ["inf"])
+    workspace.add_concept("y", "Severe mpox", ["x"])
+    assert statuses(workspace, x="name: Asthma\nis_a: lung") == ["conflicts", "still applies"]
+    assert workspace.model.hypernyms("y")["label"].tolist() == ["Mpox", "Infection", "Disease"]
+    assert parents(workspace, "x") == ["lung"]
+
+
+@pytest.mark.parametrize(("heir", "parent"), [("lung", "lung"), (None, "top")])
+def test_new_children_of_a_concept_retired_here_are_not_stranded(workspace, heir, parent):
+    workspace.retire("inf", heir)
+    for _ in range(2):
+        workspace.upgrade(release(mpox="name: Mpox\nis_a: inf"))
+        assert parents(workspace, "mpox") == parents(workspace, "flu") == [parent]
+
+
+def test_new_loops_are_reported(workspace):
+    workspace.add_link("lung", "flu")
+    assert [loop.concepts for loop in workspace.upgrade(release(flu="name: Flu\nis_a: lung")).new_loops] == [
+        ["flu", "lung"]
+    ]
+
+
+@given(ontologies(most=6), st.data())
+def test_an_upgrade_to_the_same_release_changes_nothing(tmp_path_factory, source, data):
+    workspace = osk.Workspace.create(tmp_path_factory.mktemp("same") / "w", source)
+    for _ in range(4):
+        ids = st.sampled_from(workspace.ontology.concepts["id"].tolist())
+        x, y = data.draw(ids), data.draw(ids)
+        if x == y:
+            workspace.rename(workspace.add_concept(None, "New", [x]), "Newer")
+        else:
+            data.draw(st.sampled_from([workspace.merge_concepts, workspace.retire, workspace.add_synonym]))(
+                x, y
+            )
+    before = workspace.ontology
+    assert set(workspace.upgrade(source).edits["status"]) <= {"still applies", "replaced by a later edit"}
+    assert_same(workspace.ontology, before)
+
+
+def test_diff_in_a_curators_words():
+    notes = osk.diff(
+        release(),
+        release(**INFECTION_RETIRED, tb='name: Tuberculosis\nis_a: top\nsynonym: "TB" EXACT []', lung=""),
+    )
+    assert notes[["change", "id", "before", "after"]].to_numpy().tolist() == [
+        ["new", "new", "", "Disease"],
+        ["retired", "inf", "", "Infectious disease"],
+        ["removed", "lung", "", ""],
+        ["renamed", "tb", "TB", "Tuberculosis"],
+        ["moved", "flu", "Infection", "Infectious disease"],
+        ["synonyms", "tb", "", "TB"],
+    ]
+
+
+def test_diff_command(run):
+    assert [row["change"] for row in json.loads(run("diff", SAMPLE, SAMPLE_WITH_LOOPS, "--json")[1])] == [
+        "new",
+        *["moved"] * 4,
+    ]
+    assert json.loads(run("diff", SAMPLE, SAMPLE, "--json")[1]) == []
