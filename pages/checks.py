@@ -12,7 +12,7 @@ from pages.widgets.markup import action, concept, html
 
 ADVICE = {
     "undefined_parent": "Open each, and give it a name or merge it with the concept that was meant.",
-    "retired_parent": "Such a link is ignored. Where there is no single replacement, open the concept and choose a parent.",
+    "retired_parent": "Such a link is ignored. With no replacement, open the concept and choose a parent.",
     "duplicate_label": "If the two mean the same, open one and merge them. If not, rename one.",
     "redundant_link": "Removing these changes no answer to “is it a kind of…?”.",
     "cut_off": "Open each and give it a parent, unless it is meant to stand alone.",

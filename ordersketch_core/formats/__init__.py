@@ -1,7 +1,7 @@
 """Read and write ontologies, in whichever format a file's content or a path's ending says."""
 
 import io
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,22 +14,50 @@ from ordersketch_core.formats.registry import FORMATS, Format
 from ordersketch_core.ontology import Ontology, Source
 
 
+@dataclass(frozen=True, eq=False)
+class Incoming:
+    """Files whose format is recognised, and which have not been read yet."""
+
+    name: str
+    format: Format
+    files: list[File]  # of a release, all; otherwise the one
+    path: Path | None = None
+
+    @classmethod
+    def at(cls, path: str | PathLike[str]) -> "Incoming":
+        path = Path(path).expanduser()
+        files, name = files_at(path), path.resolve().name
+        return cls(name, *_recognise(files, name), path.resolve())
+
+    @classmethod
+    def of_bytes(cls, name: str, content: bytes) -> "Incoming":
+        return cls(name, *_recognise(unpacked(file_from_bytes(name, content)), name))
+
+    def read(self, **named: Any) -> Ontology:
+        options = ReadOptions(**named)
+        progress.report(f"Reading {self.format.title}")
+        ontology = self.format.module.read(self.files if self.format.is_release else self.files[0], options)
+        content = self.files[0].content if self.format.patches_source else None
+        source = Source(
+            self.name, self.format.name, self.path, asdict(options), (lambda: content) if content else None
+        )
+        return replace(ontology, source=source)
+
+
 def read(path: str | PathLike[str], **options: Any) -> Ontology:
     """Read a file, folder or archive. `options` are the fields of `ReadOptions`."""
-    path = Path(path).expanduser()
-    return _read(files_at(path), path.resolve().name, ReadOptions(**options), path.resolve())
+    return Incoming.at(path).read(**options)
 
 
 def read_bytes(name: str, content: bytes, **options: Any) -> Ontology:
     """Read a file or archive that is in memory, such as an upload."""
-    return _read(unpacked(file_from_bytes(name, content)), name, ReadOptions(**options))
+    return Incoming.of_bytes(name, content).read(**options)
 
 
 def write(ontology: Ontology, path: str | PathLike[str], *, replace_source: bool = False) -> list[str]:
     """Write atomically, in the format that the ending names. Returns what that format left out."""
     path = Path(path).expanduser()
-    ending = path.suffix.lower()
-    format = _writer_for(ending)
+    format, ending = _writer_for(path.name)
     if not replace_source:
         protect_source(ontology, path)
     progress.report(f"Writing {format.title}")
@@ -40,13 +68,18 @@ def write(ontology: Ontology, path: str | PathLike[str], *, replace_source: bool
 
 def write_bytes(ontology: Ontology, ending: str) -> bytes:
     stream = io.BytesIO()
-    _writer_for(ending).module.write(ontology, stream, ending)
+    _writer_for(ending)[0].module.write(ontology, stream, ending)
     return stream.getvalue()
 
 
-def losses(ontology: Ontology, ending: str) -> list[str]:
-    """What a file with this ending could not hold of this ontology, in plain words."""
-    return _writer_for(ending).module.losses(ontology, ending)
+def losses(ontology: Ontology, name: str) -> list[str]:
+    """What a file of this name or ending could not hold of this ontology and its source, in plain words."""
+    format, ending = _writer_for(name)
+    lost = format.module.losses(ontology, ending)
+    source = next((known for known in FORMATS if known.name == ontology.source.format), None)
+    if source and source.unread and not (source.patches_source and format.patches(source)):
+        lost.append(f"What OrderSketch does not read from {source.title}: {source.unread}.")
+    return lost
 
 
 def protect_source(ontology: Ontology, path: Path) -> None:
@@ -56,39 +89,28 @@ def protect_source(ontology: Ontology, path: Path) -> None:
         raise WriteError(f"{path} is the source of this ontology. Choose another name.")
 
 
-def _read(files: list[File], name: str, options: ReadOptions, path: Path | None = None) -> Ontology:
-    format, file = recognise(files, name)
-    progress.report(f"Reading {format.title}")
-    ontology = format.module.read(files if format.is_release else file, options)
-    content = file.content if format.patches_source else None
-    source = Source(name, format.name, path, asdict(options), (lambda: content) if content else None)
-    return replace(ontology, source=source)
-
-
-def recognise(files: list[File], name: str) -> tuple[Format, File]:
-    files = [file for file in files if file.head.strip()]
-    if not files:
+def _recognise(files: list[File], name: str) -> tuple[Format, list[File]]:
+    for format in FORMATS:
+        if format.is_release and any(map(format.recognises, files)):
+            return format, files
+    if not (files := [file for file in files if file.head.strip() or file.size > len(file.head)]):
         raise ReadError(name, "it is empty.")
-    found = [(next(format for format in FORMATS if format.recognises(file)), file) for file in files]
-    if releases := [(format, file) for format, file in found if format.is_release]:
-        return releases[0]
+    found = [(next(format for format in FORMATS if format.recognises(file)), [file]) for file in files]
     if len(found) > 1:  # a README or a licence beside the ontology is no rival
         found = [
-            (format, file)
-            for format, file in found
+            (format, [file])
+            for format, [file] in found
             if format.signature or file.name.lower().endswith(format.endings)
         ]
     if len(found) != 1:
-        names = some([file.name for file in files])
-        raise ReadError(
-            name, f"it holds {'several ontologies' if found else 'no ontology'} ({names}). Open one file."
-        )
+        what, names = "several ontologies" if found else "no ontology", some([file.name for file in files])
+        raise ReadError(name, f"it holds {what} ({names}). Open one file.")
     return found[0]
 
 
-def _writer_for(ending: str) -> Format:
-    for format in FORMATS:
-        if ending in format.endings:
-            return format
-    endings = ", ".join(ending for format in FORMATS for ending in format.endings)
-    raise WriteError(f"The ending “{ending}” names no format that can be written. Use one of {endings}.")
+def _writer_for(name: str) -> tuple[Format, str]:
+    writers = {ending: format for format in FORMATS for ending in format.endings}
+    if not (fitting := [ending for ending in writers if name.lower().endswith(ending)]):
+        raise WriteError(f"“{name}” has no ending that can be written. Use one of {', '.join(writers)}.")
+    ending = max(fitting, key=len)
+    return writers[ending], ending

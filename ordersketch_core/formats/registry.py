@@ -20,10 +20,16 @@ class Format:
     endings: tuple[str, ...] = ()  # that are written in this format
     patches_source: bool = False  # whether its writer needs the original bytes
     is_release: bool = False  # if so, `signature` matches one file's name, and `read` takes all the files
+    also_patches: tuple[str, ...] = ()
+    unread: str = ""  # what such a file may hold that its reader passes over
 
     @property
     def module(self) -> ModuleType:
         return import_module(f"ordersketch_core.formats.{self.name}")
+
+    def patches(self, source: "Format") -> bool:
+        """Whether writing this format keeps all of an original in that one."""
+        return self.patches_source and source.name in (self.name, *self.also_patches)
 
     def recognises(self, file: File) -> bool:
         if self.is_release:
@@ -35,6 +41,18 @@ class Format:
 
 # The first that recognises a file reads it. Any text may be a table, so that comes last.
 FORMATS = (
+    Format(
+        "icd10cm",
+        "ICD-10-CM",
+        rb"\A\s*(?:<[?!][^>]*>\s*)*<(?:!DOCTYPE )?ICD10CM",
+        unread="excludes and coding notes",
+    ),
+    Format(
+        "mesh",
+        "MeSH",
+        rb"\A\s*(?:<[?!][^>]*>\s*)*<(?:!DOCTYPE )?DescriptorRecordSet|\A\s*[^;\n]+;[A-Z]\d\d\s+[^;\n]+;[A-Z]\d\d\.\d{3}\s",
+        unread="qualifiers, dates and notes other than the scope note",
+    ),
     Format("wordnet", "WordNet", rb"(?:^|/)data\.noun$", is_release=True),
     Format(
         "obo",
@@ -42,6 +60,7 @@ FORMATS = (
         rb"(?i)(?:\A|[\r\n])[ \t]*(?:format-version:|\[(?:Term|Typedef)\][ \t]*[\r\n!])",
         (".obo",),
         patches_source=True,
+        unread="comments, subsets, other properties, logical definitions and the sources of definitions",
     ),
     Format("table", "Table", rb"", (".csv", ".tsv")),
 )

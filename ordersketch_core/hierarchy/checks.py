@@ -136,7 +136,7 @@ def _redundant_links(hierarchy: Hierarchy, _: Terms) -> Rows:
     crosses = upper_sets.contains(between.items[loops], target[between.owners[loops]])
     sound = np.bincount(between.owners[loops][crosses], minlength=len(via)) == 0
     via, target = via[sound], target[sound]
-    _, first = np.unique(pair_keys(owners[via], target), return_index=True)
+    first = np.unique(pair_keys(owners[via], target), return_index=True)[1]
     members = hierarchy.members
     return rows[owners[via[first]]], members.items[members.starts[target[first]]], parents.items[via[first]]
 

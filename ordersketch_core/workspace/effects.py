@@ -34,7 +34,7 @@ class Effects:
 
         def looped(hierarchy: Hierarchy) -> np.ndarray:
             rows = hierarchy.ontology.id_index.find(ends).reshape(-1, 2)
-            live = ((rows >= 0) & (rows < len(hierarchy))).all(axis=1)
+            live: np.ndarray = (rows.min(axis=1) >= 0) & (rows.max(axis=1) < len(hierarchy))
             live[live] = np.equal(*hierarchy.group[rows[live]].T) & hierarchy.in_loop(rows[live, 0])
             return live
 

@@ -113,7 +113,10 @@ def replay(log: Log, current: Draft, source: Ontology, spare_ids: Iterator[str])
         )
         if id in renumbered and changes[0].action == CREATE:
             outcome.status = CONFLICT
-            outcome.reason = f"The release uses the id {id} for “{source.label(id)}”, so yours is now {renumbered[id]}. {outcome.reason}"
+            outcome.reason = (
+                f"The release uses the id {id} for “{source.label(id)}”, so yours is now "
+                f"{renumbered[id]}. {outcome.reason}"
+            ).strip()
         outcomes.append(outcome)
     _rehang_beneath_retired(step)
     for edit in sorted({edit for edit, _ in numbered} - {edit for edit, _ in units}):

@@ -1,0 +1,31 @@
+"""Save an ontology in another format, or a workspace with its edits."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import ordersketch_core as osk
+from ordersketch_core.cli import sources, terminal
+from ordersketch_core.errors import UsageError, counted
+
+
+def describe(parser: ArgumentParser) -> None:
+    sources.add_sources(parser)
+    endings = ".csv, .tsv, .xlsx, .obo, .owl, .ttl, .rdf, .skos, .json (OBO Graphs) or .fhir.json"
+    parser.add_argument("target", nargs="?", type=Path, metavar="OUT", help=endings)
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="the same, as an option")
+    parser.add_argument("--replace-source", action="store_true", help="allow OUT to be the source file")
+
+
+def run(arguments: Namespace) -> None:
+    if not (path := arguments.output or arguments.target):
+        raise UsageError("Say where to write, with -o.")
+    save(sources.ontology(arguments.source, arguments), path, replace_source=arguments.replace_source)
+
+
+def save(ontology: "osk.Ontology", path: Path, *, replace_source: bool = False) -> None:
+    from ordersketch_core.formats import losses
+
+    for loss in losses(ontology, path.name):
+        terminal.note(f"Left out: {loss}")
+    osk.write(ontology, path, replace_source=replace_source)
+    terminal.note(f"Wrote {counted(len(ontology), 'concept')} to {path}.")

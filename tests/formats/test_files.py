@@ -1,0 +1,79 @@
+"""What holds for every format: archives, limits and safe writing."""
+
+import gzip
+import zipfile
+
+import pytest
+
+import ordersketch_core as osk
+from ordersketch_core import limits
+from ordersketch_core.errors import LimitError, ReadError, WriteError
+from ordersketch_core.formats import obo
+from ordersketch_core.formats.registry import FORMATS
+from tests.support import SAMPLE, assert_same
+
+ENDINGS = [ending for format in FORMATS for ending in format.endings]
+
+
+def zipped(path, **members):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return path
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_convert_reads_back_equal_under_any_name_and_packing(run, tmp_path, ending):
+    assert run("convert", SAMPLE, "-o", tmp_path / f"out{ending}")[0] == 0
+    content = (tmp_path / f"out{ending}").read_bytes()
+    (tmp_path / "packed.gz").write_bytes(gzip.compress(content))
+    archive = zipped(
+        tmp_path / "a.zip", **{f"release/out{ending}": content, "README.md": "Read me", "__MACOSX/._out": "x"}
+    )
+    for path in (tmp_path / "packed.gz", archive):
+        assert_same(osk.read(path), osk.read(SAMPLE))
+
+
+def test_an_archive_that_is_ambiguous_or_cut_short(tmp_path):
+    archive = zipped(tmp_path / "a.zip", **{"a.csv": SAMPLE.read_bytes(), "b.csv": SAMPLE.read_bytes()})
+    with pytest.raises(ReadError, match="several ontologies"):
+        osk.read(archive)
+    for content in (archive.read_bytes()[:-99], gzip.compress(SAMPLE.read_bytes())[:-99]):
+        archive.write_bytes(content)
+        with pytest.raises(ReadError, match="cut short"):
+            osk.read(archive)
+
+
+@pytest.mark.parametrize("limit", ["UNPACKED_BYTES", "WHOLE_FILE_BYTES", "CONCEPTS"])
+def test_limits(tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 100)
+    with pytest.raises(LimitError, match="the limit is 100"):
+        osk.read(zipped(tmp_path / "a.zip", **{"a.csv": SAMPLE.read_bytes()}))
+
+
+def test_the_source_is_replaced_only_when_asked(run, tmp_path):
+    (path := tmp_path / "ward.csv").write_bytes(SAMPLE.read_bytes())
+    workspace = osk.Workspace.create(tmp_path / "w", path)
+    workspace.retire("DEMO:0066")
+    assert run("convert", workspace.path, path)[0] == 2
+    assert path.read_bytes() == SAMPLE.read_bytes()
+    assert run("convert", workspace.path, path, "--replace-source")[0] == 0
+    assert_same(osk.read(path), workspace.ontology)
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
+    def fill_the_disk(ontology, stream, ending):
+        stream.write(b"half")
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "out.obo").write_text("old")
+    monkeypatch.setattr(obo, "write", fill_the_disk)
+    with pytest.raises(WriteError, match="No space"):
+        osk.write(osk.read(SAMPLE), tmp_path / "out.obo")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_an_export_says_what_of_the_source_it_leaves_out(run, tmp_path):
+    osk.write(osk.read(SAMPLE), tmp_path / "a.obo")
+    assert "comments" in run("convert", tmp_path / "a.obo", tmp_path / "b.csv")[2]
+    assert "Left out" not in run("convert", tmp_path / "a.obo", tmp_path / "b.obo")[2]
