@@ -9,7 +9,17 @@ from ordersketch_core import export, formats
 from ordersketch_core.embedding import exports
 from pages.widgets import lists, markup, session
 
-ONTOLOGY_FORMATS = {".csv": "CSV table", ".xlsx": "Excel workbook", ".obo": "OBO"}
+ONTOLOGY_FORMATS = {
+    ".csv": "CSV table",
+    ".xlsx": "Excel workbook",
+    ".obo": "OBO",
+    ".owl": "OWL (RDF/XML)",
+    ".ttl": "OWL or SKOS, as the source (Turtle)",
+    ".rdf": "OWL or SKOS, as the source (RDF/XML)",
+    ".skos": "SKOS (Turtle)",
+    ".json": "OBO Graphs JSON",
+    ".fhir.json": "FHIR CodeSystem",
+}
 EMBEDDING_FORMATS = {".npz": "NumPy (.npz)", ".parquet": "Parquet", ".txt": "word2vec text"}
 CLOSURE_FORMATS = {".parquet": "Parquet", ".csv": "CSV"}
 
@@ -19,8 +29,12 @@ def offer(label: str, make: Callable[[], bytes], ending: str, *, primary: bool =
     lists.download(label, make, name + ending, primary=primary)
 
 
-def choose(label: str, titles: dict[str, str]) -> str:
-    return st.selectbox(label, list(titles), format_func=titles.__getitem__)
+def choose(label: str, titles: dict[str, str], file_name: str = "") -> str:
+    """By default, the format that the file name ends in."""
+    fitting = [
+        place for place, ending in enumerate(titles) if file_name.lower().removesuffix(".gz").endswith(ending)
+    ]
+    return st.selectbox(label, list(titles), max(fitting, default=0), format_func=titles.__getitem__)
 
 
 st.title("Download")
@@ -31,7 +45,7 @@ closure, whole = st.columns(2, border=True)
 
 with edited:
     st.subheader("The edited ontology")
-    ending = choose("Format of the ontology", ONTOLOGY_FORMATS)
+    ending = choose("Format of the ontology", ONTOLOGY_FORMATS, model.ontology.source.name)
     if losses := formats.losses(model.ontology, ending):
         markup.tell("This format cannot hold everything:" + markup.bullets(losses), "warning")
     offer(

@@ -65,7 +65,7 @@ markup.show(
     f"This workspace is based on {workspace.source.source.name}. Open a newer release to see what would "
     "change, and what would become of each of your edits. The move can be undone."
 )
-if release := reading.choose_ontology("The new release", "release"):
+if (release := reading.choose_ontology("The new release", "release")) is not None:
     with session.working():
         upgrade = session.remembered(
             "upgrade", (release, workspace.ontology), partial(workspace.preview_upgrade, release)

@@ -41,6 +41,13 @@ class Format:
 
 # The first that recognises a file reads it. Any text may be a table, so that comes last.
 FORMATS = (
+    Format("rf2", "SNOMED CT", rb"(?i)(?:^|/)x?sct2_[a-z]+_[^/]*(?:Snapshot|Full|Delta)", is_release=True),
+    Format(
+        "omop",
+        "OMOP",
+        rb"(?i)(?:^|/)CONCEPT_(?:RELATIONSHIP|ANCESTOR|SYNONYM)\.(?:csv|tsv|txt)$",
+        is_release=True,
+    ),
     Format(
         "icd10cm",
         "ICD-10-CM",
@@ -50,7 +57,8 @@ FORMATS = (
     Format(
         "mesh",
         "MeSH",
-        rb"\A\s*(?:<[?!][^>]*>\s*)*<(?:!DOCTYPE )?DescriptorRecordSet|\A\s*[^;\n]+;[A-Z]\d\d\s+[^;\n]+;[A-Z]\d\d\.\d{3}\s",
+        rb"\A\s*(?:<[?!][^>]*>\s*)*<(?:!DOCTYPE )?DescriptorRecordSet|"
+        rb"\A\s*[^;\n]+;[A-Z]\d\d\s+[^;\n]+;[A-Z]\d\d\.\d{3}\s",
         unread="qualifiers, dates and notes other than the scope note",
     ),
     Format("wordnet", "WordNet", rb"(?:^|/)data\.noun$", is_release=True),
@@ -62,5 +70,13 @@ FORMATS = (
         patches_source=True,
         unread="comments, subsets, other properties, logical definitions and the sources of definitions",
     ),
-    Format("table", "Table", rb"", (".csv", ".tsv")),
+    Format(
+        "fhir",
+        "FHIR CodeSystem",
+        rb'(?s)\A\s*\{.*?"(?:resourceType|div|concept|caseSensitive)"\s*:',  # the first may come late
+        (".fhir.json",),
+        patches_source=True,
+    ),
+    Format("obographs", "OBO Graphs", rb'\A\s*(?:\{\s*["}]|\[\s*[]["{])', (".json",)),  # any other JSON
+    Format("table", "Table", rb"", (".csv", ".tsv", ".xlsx")),
 )

@@ -8,7 +8,6 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from ordersketch_core import formats
 from ordersketch_core.differences import compare
 from ordersketch_core.errors import WorkspaceError
 from ordersketch_core.ontology import Ontology
@@ -58,12 +57,6 @@ class Library:
                     if not compare((workspace := Workspace.open(path)).source, source):
                         return workspace
         return self.create(name, source)
-
-    def receive(self, file_name: str, content: bytes) -> Workspace:
-        """A new workspace from an uploaded ontology or workspace."""
-        if content.startswith(store.SQLITE_SIGNATURE):
-            return self.adopt(name_for(file_name), content)
-        return self.create(name_for(file_name), formats.read_bytes(file_name, content))
 
     def adopt(self, name: str, content: bytes) -> Workspace:
         """Take in a workspace file from elsewhere, once it has been seen to open."""

@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 import ordersketch_core as osk
 from ordersketch_core.errors import OrderSketchError
-from pages.widgets import markup, session
+from ordersketch_core.workspace.library import is_workspace, name_for
+from ordersketch_core.workspace.store import SQLITE_SIGNATURE
+from pages.widgets import markup, reading, session
 from pages.widgets.markup import action
 
 _SAMPLES = {
@@ -17,6 +21,7 @@ _SAMPLES = {
 
 
 def choices() -> None:
+    questions = st.container()  # about a chosen file; above the choices, where they are seen
     samples, own, empty = st.columns([3, 4, 3], border=True)
     with samples:
         st.markdown("**Try a sample**")
@@ -26,22 +31,28 @@ def choices() -> None:
         st.caption("About 300 diseases and symptoms. Model-written, and not for clinical use.")
     with own:
         st.markdown("**Open your own**")
-        _upload()
+        chosen = reading.chooser("A spreadsheet, an ontology or a workspace", "source")
     with empty:
         st.markdown("**Start from nothing**")
         name = st.text_input("Name", "My ontology")
         if st.button("Start an empty ontology"):
             _start(partial(session.library().create, name, None))
+    if chosen:
+        with questions:
+            _open(chosen)
     with st.expander("Download a public ontology"):
         _downloads()
     _saved()
 
 
-def _upload() -> None:
-    # A new key after each opening, or the browser would keep the file and open it again.
-    key = f"upload {st.session_state['workspace']}"
-    if file := st.file_uploader("A spreadsheet, an ontology or a workspace", key=key):
-        _start(partial(session.library().receive, file.name, file.getvalue()))
+def _open(chosen: UploadedFile | str) -> None:
+    library = session.library()
+    if isinstance(chosen, str) and is_workspace(path := Path(chosen).expanduser()):
+        _start(partial(osk.Workspace.open, path))
+    elif not isinstance(chosen, str) and chosen.getvalue().startswith(SQLITE_SIGNATURE):
+        _start(partial(library.adopt, name_for(chosen.name), chosen.getvalue()))
+    elif (ontology := reading.read(chosen, "source")) is not None:
+        _start(partial(library.create, name_for(ontology.source.name), ontology))
 
 
 def _downloads() -> None:

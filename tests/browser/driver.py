@@ -98,7 +98,7 @@ class Visitor:
 
     def select(self, label, option):
         self.page.get_by_test_id("stSelectbox").filter(has_text=label).get_by_role("combobox").first.click()
-        self.page.get_by_role("option", name=option).first.click()
+        self.page.get_by_role("option").filter(has_text=option).first.click()
         self.settle()
 
     def upload(self, path):

@@ -50,7 +50,7 @@ def walk(visitor, concept, broader, loops):
     expect(visitor.main.locator(".js-plotly-plot")).to_have_count(2)
 
     visitor.go("Download")
-    for format in ("CSV", "OBO"):
+    for format in ("CSV table", "OBO"):
         visitor.select("Format of the ontology", format)
         edited = osk.read(visitor.download("Download the ontology"))
         assert len(osk.find_loops(edited)) == max(loops - 1, 0)

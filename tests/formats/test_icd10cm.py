@@ -36,5 +36,5 @@ def test_blocks_padding_and_dots(icd):
     "body", [b"<chapter><name>1", b"</ICD10CM.tabular>", b"<chapter>" + b"<diag>" * 5000]
 )
 def test_cut_empty_and_too_deep(body):
-    with pytest.raises(ReadError, match="icd.xml"):
+    with pytest.raises(ReadError, match="icd"):
         read_bytes("icd.xml", b"<ICD10CM.tabular>" + body)

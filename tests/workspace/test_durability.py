@@ -76,18 +76,16 @@ def test_a_downloaded_workspace_opens_elsewhere_without_this_computers_paths(tmp
     workspace.retire("DEMO:0066")
     assert str(SAMPLE).encode() not in workspace.to_bytes()
     library = Library(tmp_path / "elsewhere")
-    copy = library.receive("ward.ordersketch", workspace.to_bytes())
+    copy = library.adopt("ward.ordersketch", workspace.to_bytes())
     assert_same(copy.ontology, workspace.ontology)
     assert copy.undo() == "Retired “Viral pneumonia”"
     with pytest.raises(WorkspaceError):
-        library.receive("cut.ordersketch", workspace.to_bytes()[:9000])
+        library.adopt("cut.ordersketch", workspace.to_bytes()[:9000])
     assert len(list(library.folder.iterdir())) == 1
 
 
 def test_a_stored_workspace_of_format_1_opens_whole(tmp_path):
-    workspace = Library(tmp_path).receive(
-        "old", (Path(__file__).parent / "format-1.ordersketch").read_bytes()
-    )
+    workspace = Library(tmp_path).adopt("old", (Path(__file__).parent / "format-1.ordersketch").read_bytes())
     model = workspace.model
     assert (model.dim, model.order_bits) == (8, 128)
     assert model.hypernyms("Swine flu")["label"].tolist() == ["Influenza", "Viral infection", "Disease"]

@@ -1,42 +1,24 @@
-"""Ontologies as tables."""
+"""Ontologies as CSV, TSV or a workbook, and users' other tables.
 
-import csv
-import io
-from typing import IO
+A file becomes a `sheet` of text; `layout` finds what its columns mean; `reading` makes the ontology.
+"""
 
-from ordersketch_core.assembly import Records
-from ordersketch_core.errors import ReadError
-from ordersketch_core.formats.decoding import utf8
-from ordersketch_core.formats.files import File
-from ordersketch_core.formats.options import ReadOptions
-from ordersketch_core.ontology import EXACT, RELATED, Ontology
+from ordersketch_core.formats.table.delimited import csv_bytes
+from ordersketch_core.formats.table.headers import ROLES
+from ordersketch_core.formats.table.layout import ColumnsUnclearError, Preview, preview
+from ordersketch_core.formats.table.loading import read_numbered_rows, read_rows
+from ordersketch_core.formats.table.reading import read
+from ordersketch_core.formats.table.writing import losses, write
 
-
-def read(file: File, options: ReadOptions) -> Ontology:
-    records = Records()
-    text = utf8(file).decode()
-    rows = csv.DictReader(io.StringIO(text, newline=""), delimiter="\t" if text.startswith("id\t") else ",")
-    if not {"id", "parents"} <= set(rows.fieldnames or ()):
-        raise ReadError(file.name, "it has no columns named id and parents.")
-    for row in rows:
-        records.concept(row["id"], row.get("label") or "", row.get("definition") or "")
-        for parent in filter(None, (row["parents"] or "").split("|")):
-            records.link(row["id"], parent)
-        for header, kind in (("synonyms", EXACT), ("related_synonyms", RELATED)):
-            for synonym in (row.get(header) or "").split("|"):
-                records.fact(row["id"], kind, synonym)
-    return records.assemble()
-
-
-def write(ontology: Ontology, stream: IO[bytes], ending: str) -> None:
-    table = ontology.concepts.set_index("id")[["label"]]
-    table["parents"] = ontology.links.groupby("child")["parent"].agg("|".join)
-    for header, scope in (("synonyms", "exact"), ("related_synonyms", "related")):
-        synonyms = ontology.synonyms
-        table[header] = synonyms[synonyms["scope"] == scope].groupby("id")["synonym"].agg("|".join)
-    table["definition"] = ontology.concepts.set_index("id")["definition"]
-    table.to_csv(stream, sep="\t" if ending == ".tsv" else ",")
-
-
-def losses(ontology: Ontology, ending: str) -> list[str]:
-    return []
+__all__ = [
+    "ROLES",
+    "ColumnsUnclearError",
+    "Preview",
+    "csv_bytes",
+    "losses",
+    "preview",
+    "read",
+    "read_numbered_rows",
+    "read_rows",
+    "write",
+]

@@ -1,0 +1,53 @@
+"""Tables with a column for each level, whether each row spells out its path or is only indented."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordersketch_core.arrays import Array
+from ordersketch_core.arrays.strings import Texts, flags, hashes, mixed, repeated, texts
+from ordersketch_core.formats.table.cells import filled
+
+
+def hierarchy(levels: list[Texts], ids: Texts) -> tuple[Texts, Texts, pa.Table, pa.Table]:
+    """The id and label of each row, which are its last cell's; the concepts above rows; and the links.
+
+    A cell with no id of its own takes that of the row whose path ends in it, or else is its own id.
+    """
+    rows = np.arange(len(ids))
+    present = np.array([filled(level) for level in levels])
+    first = present.argmax(axis=0)
+
+    # The cells to the left of a row's first are those of the rows above.
+    sources = [np.maximum.accumulate(np.where(first <= depth, rows, 0)) for depth in range(len(levels))]
+    cells = [level.take(source) for level, source in zip(levels, sources, strict=True)]
+    paths, path, labels = [], np.zeros(len(ids), np.uint64), repeated("", len(ids))
+    for cell in cells:
+        is_new = filled(cell) & flags(pc.not_equal(cell, labels))  # short paths may repeat their last cell
+        path, labels = np.where(is_new, mixed(path + hashes(cell)), path), pc.if_else(is_new, cell, labels)
+        paths.append((path, is_new))
+    ends, id_of_path = _ids_of_paths(path, ids)
+    last = np.max([np.where(is_new, depth, 0) for depth, (_, is_new) in enumerate(paths)], axis=0)
+
+    concepts, links, above = [], [], repeated("", len(ids))
+    for depth, (cell, source, (path, is_new)) in enumerate(zip(cells, sources, paths, strict=True)):
+        here = pc.coalesce(id_of_path.take(pc.index_in(path, ends)), cell)
+        here = pc.if_else((last[source] == depth) & filled(ids)[source], ids.take(source), here)
+        stated = _first_of_each(path + hashes(here) + mixed(hashes(above)), is_new)
+        concepts.append(pa.table({"id": here, "label": cell}).take(stated))
+        links.append(pa.table({"child": here, "parent": above}).take(stated[filled(above)[stated]]))
+        above = pc.if_else(is_new, here, above)
+    return above, labels, pa.concat_tables(concepts), pa.concat_tables(links)
+
+
+def _ids_of_paths(paths: Array, ids: Texts) -> tuple[pa.Array, Texts]:
+    """The paths that have exactly one id, and those ids."""
+    table = pa.table({"path": paths, "id": ids}).filter(filled(ids))
+    grouped = table.group_by("path").aggregate([("id", "min"), ("id", "max")])
+    grouped = grouped.filter(pc.equal(grouped["id_min"], grouped["id_max"]))
+    return grouped["path"].combine_chunks(), texts(grouped["id_min"])
+
+
+def _first_of_each(keys: Array, wanted: Array) -> Array:
+    rows = np.flatnonzero(wanted)
+    return np.sort(rows[np.unique(keys[rows], return_index=True)[1]])

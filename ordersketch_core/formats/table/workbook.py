@@ -1,0 +1,115 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import re
+import zipfile
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordersketch_core import limits
+from ordersketch_core.arrays.strings import texts
+from ordersketch_core.errors import ReadError, WriteError, some
+from ordersketch_core.formats.files import File
+from ordersketch_core.formats.table.delimited import MOST_COLUMNS
+from ordersketch_core.formats.table.sheet import IsHeader, Sheet, find_header
+
+SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+MOST_ROWS = 1_048_576
+MOST_CHARACTERS = 32_767  # in a cell
+MOST_CELLS = 100_000_000  # between a sheet's corners; the empty ones take memory too
+
+
+def read_sheet(file: File, is_header: IsHeader) -> Sheet:
+    """The first sheet whose headers are as well known as any other's."""
+    sheets = _visible_sheets(file)
+    headers = {
+        name: find_header((list(map(_text, row)) for row in rows), is_header) for name, rows in sheets.items()
+    }
+    if not sheets:
+        raise ReadError(file.name, "it is empty.")
+    chosen = max(sheets, key=lambda name: headers[name].strength)
+    rows, header = sheets[chosen], headers[chosen]
+    others = [f"“{name}”" for name in sheets if name != chosen]
+    notices = [f"Only the sheet “{chosen}” was read, not {some(others)}."] if others else []
+    body = rows[header.position + 1 :]
+    columns = [texts([_text(row[at]) for row in body]) for at in range(len(rows[0]))]
+    titles = list(map(_text, rows[header.position])) if header.strength else []
+    return Sheet.tidied(file.name, titles, columns, np.arange(len(body)) + header.position + 2, notices)
+
+
+def write_sheet(table: pa.Table, stream: IO[bytes]) -> None:
+    """Every cell is text, so that none is run as a formula or loses its zeros when it is edited."""
+    import xlsxwriter
+
+    _check_fit(table)
+    with xlsxwriter.Workbook(stream, {"in_memory": True, "use_zip64": True}) as workbook:
+        sheet = workbook.add_worksheet("Concepts")
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, table.num_columns - 1, 28, workbook.add_format({"num_format": "@"}))
+        bold = workbook.add_format({"bold": True})
+        for position, header in enumerate(table.column_names):
+            sheet.write_string(0, position, header, bold)
+            for row, value in enumerate(table[position].to_pylist(), 1):
+                if value:
+                    sheet.write_string(row, position, value)
+
+
+def _check_fit(table: pa.Table) -> None:
+    def check(amount: int, limit: int, what: str) -> None:
+        if amount > limit:
+            raise WriteError(f"Excel holds at most {limit:,} {what}, not {amount:,}. Write .csv instead.")
+
+    check(len(table) + 1, MOST_ROWS, "rows")
+    check(table.num_columns, MOST_COLUMNS, "columns")
+    for header in table.column_names:
+        for row in np.flatnonzero(pc.binary_length(table[header]).to_numpy() > MOST_CHARACTERS):
+            length = len(table[header][row].as_py().encode("utf-16-le")) // 2
+            check(length, MOST_CHARACTERS, f"characters in a cell ({header} of {table[0][row]})")
+
+
+def _visible_sheets(file: File) -> dict[str, list[list[Any]]]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    if file.head.startswith(b"PK"):
+        _check_size(file)
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
+        sheets = {
+            entry.name: _rows(workbook.get_sheet_by_name(entry.name, load_merged_cells=True))
+            for entry in workbook.sheets_metadata
+            if entry.visible == SheetVisibleEnum.Visible and entry.typ == SheetTypeEnum.WorkSheet
+        }
+    except (CalamineError, OSError) as error:
+        cause = f"it is not a workbook, or it is damaged or has a password ({error})."
+        raise ReadError(file.name, cause) from error
+    return {name: rows for name, rows in sheets.items() if rows}
+
+
+def _check_size(file: File) -> None:
+    with file.open() as stream, zipfile.ZipFile(stream) as archive:
+        size = sum(entry.file_size for entry in archive.infolist())
+        limits.check(size, limits.WHOLE_FILE_BYTES, f"the unpacked bytes of {file.name}")
+        for name in archive.namelist():
+            with archive.open(name) as member:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', member.read(4096))
+            if corner:
+                width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1]))
+                limits.check(width * int(corner[2]), MOST_CELLS, f"the cells of a sheet in {file.name}")
+
+
+def _rows(sheet: Any) -> list[list[Any]]:
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:  # a cell merged downwards belongs to each of its rows
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
+
+
+def _text(value: object) -> str:
+    """A cell as Excel shows it. Past 15 digits a number is no longer what was typed, and shows it."""
+    if isinstance(value, float | int) and not isinstance(value, bool):
+        return f"{value:.15G}"
+    return str(value)

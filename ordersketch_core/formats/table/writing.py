@@ -1,0 +1,52 @@
+"""The plain table, with whichever further columns an ontology needs in order to read back the same."""
+
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordersketch_core.arrays.strings import texts
+from ordersketch_core.formats.table.cells import escaped, escaped_ids, joined
+from ordersketch_core.formats.table.delimited import csv_bytes
+from ordersketch_core.formats.table.headers import FACT_KINDS, header_of
+from ordersketch_core.formats.table.workbook import write_sheet
+from ordersketch_core.ontology import EXACT, RELATED, REPLACED_BY, Ontology
+
+
+def write(ontology: Ontology, stream: IO[bytes], ending: str) -> None:
+    table = _table(ontology)
+    if ending == ".xlsx":
+        write_sheet(table, stream)
+    else:
+        stream.write(csv_bytes(table, "\t" if ending == ".tsv" else ","))
+
+
+def losses(ontology: Ontology, ending: str) -> list[str]:
+    """Nothing: every kind of fact can have a column."""
+    return []
+
+
+def _table(ontology: Ontology) -> pa.Table:
+    concepts, links, facts = ontology.concept_table, ontology.link_table, ontology.fact_table
+    ids = escaped_ids(ontology.ids)
+
+    def fact_column(kind: str) -> pa.Array:
+        stated = facts.filter(pc.equal(facts["kind"], kind))
+        values = (escaped_ids if kind == REPLACED_BY else escaped)(texts(stated["value"]))
+        return joined(stated["concept"].to_numpy(), values, len(ids))
+
+    columns = {
+        "id": ids,
+        "label": escaped(ontology.labels),
+        "parents": joined(links["child"].to_numpy(), ids.take(links["parent"].to_numpy()), len(ids)),
+        "synonyms": fact_column(EXACT),
+        "related_synonyms": fact_column(RELATED),
+        "definition": escaped(texts(concepts["definition"])),
+    }
+    for name in ("retired", "placeholder"):
+        if pc.any(concepts[name]).as_py():
+            columns[name] = texts(pc.if_else(concepts[name], "yes", ""))
+    kinds = set(pc.unique(facts["kind"]).to_pylist()) - {EXACT, RELATED}
+    for kind in sorted(kinds, key=lambda kind: (kind not in FACT_KINDS.values(), kind)):
+        columns[header_of(escaped(texts([kind]))[0].as_py())] = fact_column(kind)
+    return pa.table(columns)
