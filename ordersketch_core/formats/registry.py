@@ -63,6 +63,17 @@ FORMATS = (
     ),
     Format("wordnet", "WordNet", rb"(?:^|/)data\.noun$", is_release=True),
     Format(
+        "rdf",
+        "OWL or SKOS",
+        # XML's root, or else the first statement of Turtle, functional syntax or N-Triples.
+        rb"(?s)\A(?:\s|<\?.*?\?>|<!--.*?-->)*+(?:<!DOCTYPE[^[>]*+(?:\[.*?\]\s*)?>(?:\s|<!--.*?-->)*+)?"
+        rb"<(?:(?:!DOCTYPE\s+)?(?:[\w.-]+:)?(?:RDF|Ontology)\s|(?:owl|skos|rdfs?):\w+\s)"
+        rb"|\A(?:\s|#[^\r\n]*)*+(?:(?i:@?prefix\s+[^\s:,]*:\s*<|@?base\s*<)"
+        rb"|Prefix\s*\(\s*[^\s:]*:\s*=|Ontology\s*\(\s*(?:<|\w+\()"
+        rb"""|(?:<[^<>\n]*>|_:\S+)\s*(?:<[^<>\n]*>|a)\s*(?:\[|(?:<[^<>\n]*>|_:\S+|"[^\n]*"\S*)\s*[.;,]))""",
+        patches_source=True,
+    ),
+    Format(
         "obo",
         "OBO",
         rb"(?i)(?:\A|[\r\n])[ \t]*(?:format-version:|\[(?:Term|Typedef)\][ \t]*[\r\n!])",
