@@ -87,7 +87,14 @@ FORMATS = (
         rb'(?s)\A\s*\{.*?"(?:resourceType|div|concept|caseSensitive)"\s*:',  # the first may come late
         (".fhir.json",),
         patches_source=True,
+        unread="extensions, the narrative, the uses of designations and the systems of coded values",
     ),
-    Format("obographs", "OBO Graphs", rb'\A\s*(?:\{\s*["}]|\[\s*[]["{])', (".json",)),  # any other JSON
+    Format(
+        "obographs",
+        "OBO Graphs",
+        rb'\A\s*(?:\{\s*["}]|\[\s*[]["{])',  # any other JSON, so that it gets a plain message
+        (".json",),
+        unread="comments, subsets, individuals, other properties and citations",
+    ),
     Format("table", "Table", rb"", (".csv", ".tsv", ".xlsx")),
 )

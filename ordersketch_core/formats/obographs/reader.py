@@ -1,0 +1,209 @@
+"""Read all the graphs of an OBO Graphs file into one ontology."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordersketch_core import progress
+from ordersketch_core.arrays import Array
+from ordersketch_core.arrays.strings import StringIndex, Texts, flags, texts
+from ordersketch_core.assembly import assemble
+from ordersketch_core.errors import ReadError, counted, some
+from ordersketch_core.formats.decoding import utf8
+from ordersketch_core.formats.files import File
+from ordersketch_core.formats.iris import to_ids
+from ordersketch_core.formats.json_columns import (
+    Objects,
+    among,
+    at,
+    fact_columns,
+    gap_notices,
+    items,
+    nesting,
+    parse,
+    renamed,
+    text_at,
+)
+from ordersketch_core.formats.obographs.vocabulary import (
+    ID_PROPERTIES,
+    OBO_IN_OWL,
+    OUR_KIND,
+    PLACEHOLDER,
+    SCOPES,
+)
+from ordersketch_core.formats.options import ReadOptions
+from ordersketch_core.ontology import ALIAS, EQUIVALENT, RELATED, RELATION, XREF, Ontology
+
+_VALUES = [{"pred": str, "val": str}]
+_META = {
+    "definition": {"val": str},
+    "deprecated": bool,
+    "synonyms": _VALUES,
+    "xrefs": [{"val": str}],
+    "basicPropertyValues": _VALUES,
+}
+_GRAPH = {
+    "meta": {"basicPropertyValues": _VALUES},
+    "nodes": [{"id": str, "lbl": str, "type": str, "meta": _META}],
+    "edges": [{"sub": str, "subj": str, "pred": str, "obj": str}],
+    "logicalDefinitionAxioms": [
+        {"definedClassId": str, "genusIds": [str], "restrictions": [{"propertyId": str, "fillerId": str}]}
+    ],
+    "equivalentNodesSets": [{"nodeIds": [str]}],
+}
+_OWL = "http://www.w3.org/2002/07/owl#"
+_NO_CONCEPTS = ["", _OWL + "Thing", _OWL + "Nothing", "owl:Thing", "owl:Nothing"]
+_IS_A = ["is_a", "rdfs:subClassOf", "http://www.w3.org/2000/01/rdf-schema#subClassOf"]
+
+
+def read(file: File, options: ReadOptions) -> Ontology:
+    text = utf8(file)
+    nesting(file.name, text)
+    graphs = items(parse(file.name, text, {"graphs": [_GRAPH]}), "graphs").values
+    if not len(graphs):
+        cause = "it is JSON, but neither OBO Graphs (it lists no “graphs”) nor FHIR (no “resourceType”)."
+        raise ReadError(file.name, cause)
+    progress.report("Linking concepts")
+    ontology = _Graphs(graphs).ontology()
+    if not len(ontology.ids):
+        raise ReadError(file.name, "its graphs have no classes (no nodes with an id and the type CLASS).")
+    return ontology
+
+
+class _Graphs:
+    def __init__(self, graphs: Objects) -> None:
+        self.graphs, self.notices = graphs, list[str]()
+        self.nodes = items(graphs, "nodes").values
+        self.iris = text_at(self.nodes, "id")
+        self.ids, self.index = to_ids(self.iris), StringIndex(self.iris)
+        self.notices += gap_notices(flags(pc.equal(self.iris, "")), "node", "id")
+
+    def ontology(self) -> Ontology:
+        edges = self._edges()
+        is_a = among(edges["kind"], _IS_A)
+        links, relations = edges.filter(is_a), edges.filter(~is_a)
+        values, owners = items(self.nodes, "meta", "basicPropertyValues")
+        placeholders = owners[among(at(values, "pred"), [PLACEHOLDER])]
+        facts = pa.concat_tables([*self._node_facts(), self._relations(relations), self._equivalences()])
+        concepts = pa.table(
+            {
+                "id": self.ids,
+                "label": text_at(self.nodes, "lbl"),
+                "definition": text_at(self.nodes, "meta", "definition", "val"),
+                "retired": at(self.nodes, "meta", "deprecated").fill_null(False),
+                "placeholder": np.bincount(placeholders, minlength=len(self.ids)) > 0,
+            }
+        )
+        is_class = self._is_class(links["concept"], links["value"])
+        others = pa.concat_arrays([self.ids.filter(~is_class), texts(_NO_CONCEPTS)])
+        others = others.filter(StringIndex(self.ids.filter(is_class)).find(others) < 0)
+        links = links.filter(~(among(links["concept"], others) | among(links["value"], others)))
+        # OWL spells an OBO alt_id as a nameless retired class, besides the alias.
+        stubs = flags(concepts["retired"]) & among(concepts["label"], [""])
+        if stubs.any():
+            stubs &= among(self.ids, texts(facts.filter(pc.equal(facts["kind"], ALIAS))["value"]))
+        self._notice_imports()
+        pairs = {"child": links["concept"], "parent": links["value"]}
+        return assemble(concepts.filter(is_class & ~stubs), pairs, facts, self.notices)
+
+    def _is_class(self, *link_ends: Texts) -> Array:
+        """A node with no type is a class if it has an is-a link, or if no node says that it is one."""
+        types = pc.ascii_upper(text_at(self.nodes, "type"))
+        is_class, untyped = among(types, ["CLASS"]), among(types, [""])
+        if is_class.any() and untyped.any():
+            known = pa.concat_arrays([*map(texts, link_ends), self.ids.filter(is_class)])
+            untyped &= among(self.ids, known)
+        return (is_class | untyped) & ~among(self.ids, _NO_CONCEPTS)
+
+    def _edges(self) -> pa.Table:
+        """Edges and the parts of logical definitions, with their predicates as kinds."""
+        edges = items(self.graphs, "edges").values
+        axioms = items(self.graphs, "logicalDefinitionAxioms").values
+        defined = text_at(axioms, "definedClassId")
+        genera, restrictions = items(axioms, "genusIds"), items(axioms, "restrictions")
+        stated = fact_columns(
+            texts(pc.coalesce(at(edges, "sub"), at(edges, "subj"))),
+            text_at(edges, "pred"),
+            text_at(edges, "obj"),
+        )
+        self.notices += gap_notices(_has_gap(stated), "edge", "sub, pred or obj")
+        fillers = (text_at(restrictions.values, key) for key in ("propertyId", "fillerId"))
+        table = pa.concat_tables(
+            [
+                stated,
+                fact_columns(defined.take(genera.owners), "is_a", texts(genera.values)),
+                fact_columns(defined.take(restrictions.owners), *fillers),
+            ]
+        )
+        table = table.filter(~_has_gap(table))
+        return fact_columns(
+            self._ids_of(table["concept"]), texts(table["kind"]), self._ids_of(table["value"])
+        )
+
+    def _ids_of(self, iris: Texts) -> Texts:
+        """As `to_ids`, but quicker, since most have been converted as nodes."""
+        rows = self.index.find(iris := texts(iris))
+        unknown = np.flatnonzero(rows < 0)
+        rows[unknown] = len(self.ids) + np.arange(len(unknown))
+        return pa.concat_arrays([self.ids, to_ids(iris.take(unknown))]).take(rows)
+
+    def _node_facts(self) -> Iterator[pa.Table]:
+        synonyms, owners = items(self.nodes, "meta", "synonyms")
+        scopes = renamed(text_at(synonyms, "pred"), lambda pred: SCOPES.get(_local_name(pred), RELATED))
+        yield fact_columns(self.ids.take(owners), scopes, text_at(synonyms, "val"))
+        xrefs, owners = items(self.nodes, "meta", "xrefs")
+        yield fact_columns(self.ids.take(owners), XREF, text_at(xrefs, "val"))
+        properties, owners = items(self.nodes, "meta", "basicPropertyValues")
+        preds, values = text_at(properties, "pred"), text_at(properties, "val")
+        is_id = among(preds, list(ID_PROPERTIES))
+        values = pc.replace_with_mask(values, pa.array(is_id), to_ids(values.filter(is_id)))
+        kinds = renamed(preds, lambda pred: ID_PROPERTIES.get(pred) or _our_kind(pred))
+        yield fact_columns(self.ids.take(owners), kinds, values).filter(pc.not_equal(kinds, ""))
+
+    def _relations(self, edges: pa.Table) -> pa.Table:
+        edges = edges.filter(~among(edges["kind"], ["subPropertyOf", "inverseOf", "type"]))
+        kinds = renamed(texts(edges["kind"]), lambda pred: _our_kind(pred) or RELATION + self._name(pred))
+        return edges.set_column(1, "kind", kinds)
+
+    def _name(self, pred: str) -> str:
+        """A relation's name, as the OBO file of the same ontology gives it."""
+        id, row = to_ids(texts([pred]))[0].as_py(), self.index.find(texts([pred]))[0]
+        if id == "BFO:0000050":
+            return "part_of"
+        node = self.nodes[row].as_py() if row >= 0 else {}
+        for value in (node.get("meta") or {}).get("basicPropertyValues") or []:
+            if value and value["pred"] == OBO_IN_OWL + "shorthand" and value["val"]:
+                return value["val"]
+        name = id.rpartition("#")[2]
+        label = "_".join((node.get("lbl") or "").split())
+        return label if label and re.search(r":|\d{4}", name) else name
+
+    def _equivalences(self) -> pa.Table:
+        """From each set's first member that is a node, to its other members."""
+        members, sets = items(items(self.graphs, "equivalentNodesSets").values, "nodeIds")
+        order = np.lexsort((self.index.find(texts(members)) < 0, sets))
+        ids = self._ids_of(members).take(order)
+        firsts = np.searchsorted(sets, sets)
+        return fact_columns(ids.take(firsts), EQUIVALENT, ids).filter(firsts != np.arange(len(sets)))
+
+    def _notice_imports(self) -> None:
+        values = items(self.graphs, "meta", "basicPropertyValues").values
+        imports = text_at(values, "val").filter(among(at(values, "pred"), [_OWL + "imports"])).to_pylist()
+        if imports:
+            self.notices.append(f"{counted(len(imports), 'import')} listed, not fetched: {some(imports)}.")
+
+
+def _has_gap(table: pa.Table) -> Array:
+    return np.any([flags(pc.equal(column, "")) for column in table.columns], axis=0)
+
+
+def _local_name(iri: str) -> str:
+    return re.split("[#:]", iri)[-1]
+
+
+def _our_kind(pred: str) -> str:
+    return unquote(pred.removeprefix(OUR_KIND)) if pred.startswith(OUR_KIND) else ""

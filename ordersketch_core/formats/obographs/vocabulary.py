@@ -1,0 +1,21 @@
+"""What the predicates of OBO Graphs mean here, for reading and for writing."""
+
+from ordersketch_core.formats.iris import OBO, OURS
+from ordersketch_core.ontology import ALIAS, ANNOTATION, BROAD, EXACT, NARROW, RELATED, REPLACED_BY
+
+OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
+PART_OF = OBO + "BFO_0000050"
+PLACEHOLDER = OURS + "placeholder"
+OUR_KIND = OURS + "fact:"  # followed by a kind of fact that has no predicate of its own
+
+SCOPES = {
+    "hasExactSynonym": EXACT,
+    "hasRelatedSynonym": RELATED,
+    "hasBroadSynonym": BROAD,
+    "hasNarrowSynonym": NARROW,
+}
+ID_PROPERTIES = {
+    OBO_IN_OWL + "hasAlternativeId": ALIAS,
+    OBO + "IAO_0100001": REPLACED_BY,
+    OBO_IN_OWL + "consider": ANNOTATION + "consider",
+}
