@@ -46,11 +46,6 @@ class Preview:
     roles: dict[str, str]  # as `ReadOptions.columns` takes them: several headers have ``|`` between
     shape: str  # as in `Layout`
 
-    @property
-    def is_plain(self) -> bool:
-        """Whether it has OrderSketch's own columns, about which there is nothing to ask."""
-        return all(self.roles.get(role, "").lower() == role for role in ("id", "label", "parents"))
-
 
 def preview(file: File, options: ReadOptions, rows: int = 10) -> Preview:
     """The first rows and the roles of their columns. Unknown headers are taken from the first full row."""

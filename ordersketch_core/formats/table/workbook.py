@@ -73,12 +73,13 @@ def _check_fit(table: pa.Table) -> None:
 def _visible_sheets(file: File) -> dict[str, list[list[Any]]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+    is_excel = b"vnd.oasis.opendocument" not in file.head[:200]
     if file.head.startswith(b"PK"):
         _check_size(file)
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
         sheets = {
-            entry.name: _rows(workbook.get_sheet_by_name(entry.name, load_merged_cells=True))
+            entry.name: _rows(workbook.get_sheet_by_name(entry.name, load_merged_cells=is_excel))
             for entry in workbook.sheets_metadata
             if entry.visible == SheetVisibleEnum.Visible and entry.typ == SheetTypeEnum.WorkSheet
         }

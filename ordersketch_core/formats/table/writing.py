@@ -48,5 +48,5 @@ def _table(ontology: Ontology) -> pa.Table:
             columns[name] = texts(pc.if_else(concepts[name], "yes", ""))
     kinds = set(pc.unique(facts["kind"]).to_pylist()) - {EXACT, RELATED}
     for kind in sorted(kinds, key=lambda kind: (kind not in FACT_KINDS.values(), kind)):
-        columns[header_of(escaped(texts([kind]))[0].as_py())] = fact_column(kind)
+        columns[escaped(texts([header_of(kind)]))[0].as_py()] = fact_column(kind)
     return pa.table(columns)
