@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from ordersketch_core.arrays import Array
 from ordersketch_core.arrays.strings import TEXT, Texts, buffers, flags, texts
+from ordersketch_core.formats.iris import OBO_IRI
 
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 # What a spreadsheet makes of a code that it takes for a number, a date, a time or a formula.
@@ -20,7 +21,6 @@ DAMAGED_ID = (
     rf"^(?:\d(?:[.,]\d+)?[Ee]\+\d\d+|\d\d?-{_MONTH}(?:-\d+)?|{_MONTH}-\d\d"
     r"|\d\d?/\d\d?/(?:19|20)\d\d|(?:19|20)\d\d-\d\d-\d\d(?: [\d:]+)?|\d\d:\d\d:00|#(?:NAME\?|REF!|VALUE!))$"
 )
-_OBO_IRI = r"^https?://purl\.obolibrary\.org/obo/([A-Za-z][A-Za-z0-9]*)_([^/#]+)$"
 
 _CONTROL = "\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff\ufffe\uffff"
 # XlsxWriter takes text that starts with <r> for markup, and _x0041_ is a workbook's own escape.
@@ -79,13 +79,13 @@ def unescaped(values: Texts) -> Texts:
 
 def escaped_ids(ids: Texts) -> Texts:
     """Ids, written so that the reader neither shortens one nor takes it for damaged."""
-    return _changed(escaped(ids), f"{DAMAGED_ID}|{_OBO_IRI}", lambda id: re.sub(r"\A.", _by_number, id))
+    return _changed(escaped(ids), f"{DAMAGED_ID}|{OBO_IRI}", lambda id: re.sub(r"\A.", _by_number, id))
 
 
 def as_ids(values: Texts) -> Texts:
     """The ids that cells stand for; OBO-style IRIs become CURIEs."""
     if holds(values, "/"):
-        values = pc.replace_substring_regex(values, _OBO_IRI, r"\1:\2")
+        values = pc.replace_substring_regex(values, OBO_IRI, r"\1:\2")
     return unescaped(values)
 
 

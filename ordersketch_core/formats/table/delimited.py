@@ -38,6 +38,8 @@ _NOT_TABLES = {
 
 def read_sheet(file: File, is_header: IsHeader) -> Sheet:
     content = utf8(file)
+    if content.startswith(b"```"):  # as copied out of a chat or a wiki
+        content = re.sub(rb"(?m)^```\w*", b"", content)
     for kind, start in _NOT_TABLES.items():
         if re.match(start, content[:1000]):
             raise ReadError(file.name, f"it holds {kind}, not a table or an ontology in a known format.")

@@ -50,7 +50,7 @@ OTHER_FACT = "fact:"  # followed by a kind that has no header of its own
 
 _THING = (
     "(?:concept|class|term|node|item|entity|diagnosis|dx|disease|disorder|condition|finding|symptom"
-    r"|procedure|drug|snomed(?:ct)?|icd\d*(?:cm)?|hpo|local|ward)"
+    r"|procedure|drug|snomed(?:ct)?|icd\d*(?:cm)?|hpo)"
 )
 _ID = "(?:id|identifier|code|curie|iri|uri|sctid)"
 _NAME = "(?:label|name|term|title)"
@@ -61,7 +61,7 @@ IS_A_WORDS = "(?:is)?a?(?:kind|type|subtype|subclass|child)of|isa|broader|(?:has
 # The first pattern that fits a whole header says what it means. Where several columns could have
 # one role, the earlier pattern is the likelier.
 _MEANINGS = [
-    ("id", f"{_THING}*{_ID}|notation"),
+    ("id", f"(?:local|ward)?{_THING}*{_ID}|notation"),
     ("label", f"(?:preferred|pref|display){_NAME}|{_THING}?(?:label|name)"),
     ("label", f"{_THING}|{_THING}?{_NAME}|display|nom|libelle|nombre|bezeichnung|begriff|diagnos(?:e|tic)"),
     ("parent_id", rf"{_UP}{_ID}s?\d*"),
@@ -121,6 +121,8 @@ def header_of(kind: str) -> str:
     name = kind.removeprefix(ANNOTATION)
     headers = [role for role in FACT_KINDS if FACT_KINDS[role] == kind]
     headers += [
-        header for header in (name, kind) if header and kind_of(header) == kind and not meaning(header)[1]
+        header
+        for header in (name, kind)
+        if header == header.strip() != "" and kind_of(header) == kind and not meaning(header)[1]
     ]
     return headers[0] if headers else OTHER_FACT + kind

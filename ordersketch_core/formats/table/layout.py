@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -46,15 +47,22 @@ class Preview:
     roles: dict[str, str]  # as `ReadOptions.columns` takes them: several headers have ``|`` between
     shape: str  # as in `Layout`
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it has OrderSketch's own columns, about which there is nothing to ask."""
+        return all(self.roles.get(role, "").lower() == role for role in ("id", "label", "parents"))
+
 
 def preview(file: File, options: ReadOptions, rows: int = 10) -> Preview:
     """The first rows and the roles of their columns. Unknown headers are taken from the first full row."""
     layout = _layout(file, options.columns)
-    sheet = layout.sheet
-    if not any(sheet.headers.values()) and not any(options.columns.values()) and len(sheet):
-        top = zip(*(column[:TOP_ROWS].to_pylist() for column in sheet.columns.values()), strict=True)
-        fullest = min(top, key=lambda row: row.count(""))
+    # One familiar word, such as "Disease", does not show that its row is the header.
+    if layout.roles.keys() <= {"label"} and not any(options.columns.values()):
+        top = (column[:TOP_ROWS].to_pylist() for column in load(file, lambda _: False).columns.values())
+        fullest = min(zip(*top, strict=True), key=lambda row: row.count(""), default=())
         sheet = load(file, lambda cell: cell in fullest)
+        layout = Layout(sheet, {role: found for role, found in _guess(sheet, {}).items() if found}, "")
+    sheet = layout.sheet
     headers = {column: _name(sheet, column) for column in sheet.columns}
     first = pa.table({headers[column]: cells[:rows] for column, cells in sheet.columns.items()})
     roles = {role: "|".join(map(headers.__getitem__, columns)) for role, columns in layout.roles.items()}
@@ -89,8 +97,10 @@ def _layout(file: File, chosen: Mapping[str, str]) -> Layout:
     if unknown := sorted(chosen.keys() - ROLES.keys()):
         raise UsageError(f"A column cannot have the role “{unknown[0]}”. The roles are {', '.join(ROLES)}.")
     named = {loose(part) for header in chosen.values() for part in (header, *header.split("|"))}
+    # Columns are given by number where there may be no header, and "Disease" is then a concept.
+    no_header = ["", "label", "group"] if any(word.isdigit() for word in named) else [""]
     named = {word for word in named if word and not word.isdigit()}
-    sheet = load(file, lambda cell: loose(cell) in named or bool(meaning(cell)[1]))
+    sheet = load(file, lambda cell: loose(cell) in named or meaning(cell)[1] not in no_header)
     stated = {role: _columns_named(sheet, role, header) for role, header in chosen.items()}
     taken = [column for role, columns in stated.items() if role != "label" for column in columns]
     if len(set(taken)) < len(taken):
@@ -183,7 +193,9 @@ def _indented(sheet: Sheet, label: list[int]) -> list[int]:
     columns = label[:]
     while columns and sheet.headers.get(columns[-1] + 1) == "":
         columns.append(columns[-1] + 1)
-    return columns if len(columns) > 1 and sum(filled(sheet.columns[at]) for at in columns).max() == 1 else []
+    return (
+        columns if len(columns) > 1 and np.max(sum(filled(sheet.columns[at]) for at in columns)) == 1 else []
+    )
 
 
 def _shape(sheet: Sheet, roles: Roles, flat: bool) -> str:

@@ -39,7 +39,7 @@ def read(file: File, options: ReadOptions) -> Ontology:
     ids, labels = as_ids(_column(sheet, roles, "id")), unescaped(_column(sheet, roles, "label"))
     if layout.shape == "levels":
         ids, labels, others, links = hierarchy([unescaped(sheet.columns[column]) for column in naming], ids)
-        relations = []
+        relations: list[pa.Table] = []
     else:
         if not (has_id := filled(ids)).all():
             notices += row_notice(
