@@ -1,11 +1,12 @@
 """How often the suggested cuts are the wrong links that were planted, and how long they take.
 
-``python -m benchmarks.cuts DATA_FOLDER`` prints both. ``--fit`` prints the weights, from HPO alone.
+``python -m benchmarks.cuts [DATA_FOLDER]`` prints both. ``--fit`` writes the weights instead, from HPO,
+WordNet, MeSH and synthetic ontologies.
 """
 
 import argparse
+import gzip
 from collections.abc import Iterator
-from itertools import product
 from pathlib import Path
 from random import Random
 from time import perf_counter
@@ -14,6 +15,7 @@ import networkx as nx
 import numpy as np
 
 from benchmarks.fetch import fetch
+from benchmarks.measure import DATA, heading, row
 from benchmarks.synthetic import synthetic
 from ordersketch_core.assembly import assemble
 from ordersketch_core.errors import ReadError
@@ -36,6 +38,7 @@ HELD_OUT = [
 SAMPLINGS = ["ancestor first", "descendant first", "any pair"]
 TEXTS = ["label", "definition"]
 PLANTED, LEVELS, SEEDS = 150, 4, 5
+SLICES, NETWORKS, UNITS, PENALTY = 800, 3, 16, 3.0
 
 
 def as_graph(ontology: Ontology) -> nx.DiGraph:
@@ -57,7 +60,7 @@ def as_ontology(graph: nx.DiGraph, extra: set[Link]) -> Ontology:
 
 def plant(graph: nx.DiGraph, sampling: str, seed: int, count: int = PLANTED) -> set[Link]:
     """Wrong links, each of which puts a concept under one of its descendants, 1 to 4 levels down."""
-    random, planted = Random(seed), set()
+    random, planted = Random(seed), set[Link]()
     downwards = sampling == "ancestor first"
     steps = graph.pred if downwards else graph.succ
     starts = [node for node in graph if steps[node]]
@@ -80,25 +83,55 @@ def f1(graph: nx.DiGraph, planted: set[Link]) -> float:
     return 2 * len(cuts & planted) / (len(cuts) + len(planted))
 
 
-def shapes(whole: nx.DiGraph) -> Iterator[nx.DiGraph]:
-    """One ontology in the shapes that others have: whole, small, with many roots, and as a tree."""
-    random = Random(0)
-    depth = nx.multi_source_dijkstra_path_length(whole.reverse(), {n for n in whole if not whole.succ[n]})
-    branches = [nx.ancestors(whole, node) | {node} for node in whole if depth[node] in (2, 3)]
-    parts = [set(whole)] * 4 + [branch for branch in branches if 400 < len(branch) < 3000]
-    for part, (top_levels, as_tree) in product(parts, [(0, False), (1, False), (2, False), (0, True)]):
-        top = min(map(depth.get, part)) + top_levels + (len(part) == len(whole) and top_levels > 0)
-        graph = nx.DiGraph()
-        graph.add_nodes_from((node, whole.nodes[node]) for node in sorted(part) if depth[node] >= top)
-        for node in list(graph):
-            parents = [parent for parent in whole.succ[node] if parent in graph]
-            graph.add_edges_from(
-                (node, up) for up in random.sample(parents, len(parents))[: 1 if as_tree else None]
-            )
-        if random.random() < 0.3:  # some ontologies have only codes
-            for name in TEXTS:
-                nx.set_node_attributes(graph, "", name)
-        yield graph
+def mesh(path: Path) -> nx.DiGraph:
+    """The headings of a tree file, without the few links that lie in loops."""
+    lines = gzip.decompress(path.read_bytes()).decode(errors="replace").splitlines()
+    names = {code: name for name, _, code in (line.rpartition(";") for line in lines)}
+    graph = nx.DiGraph((name, names[code.rpartition(".")[0]]) for code, name in names.items() if "." in code)
+    nx.set_node_attributes(graph, {name: name for name in graph}, "label")
+    graph = nx.relabel_nodes(graph, "mesh:{}".format)  # a label that equals its id counts as none
+    for part in list(nx.strongly_connected_components(graph)):
+        graph.remove_edges_from(list(graph.subgraph(part).edges))
+    return graph
+
+
+def branches(whole: nx.DiGraph) -> list[nx.DiGraph]:
+    parts = (nx.ancestors(whole, top) | {top} for top in whole if len(whole.pred[top]) > 3)
+    return [whole.subgraph(part) for part in parts if 500 < len(part) < 8000]
+
+
+def reshaped(branch: nx.DiGraph, random: Random) -> nx.DiGraph:
+    """A branch in a shape that other ontologies have: sparse, many-rooted, a tree, tangled, or unnamed."""
+    kept = sorted(branch)
+    if len(kept) > 1200 and random.random() < 0.5:  # as when a few concepts are imported
+        picks = random.sample(kept, len(kept) // random.randint(3, 8))
+        kept = sorted(set(picks).union(*(nx.descendants(branch, pick) for pick in picks)))
+    texts = TEXTS[: random.choices([0, 1, 2], [15, 30, 55])[0]]
+    graph = nx.DiGraph()
+    graph.add_nodes_from((node, {name: branch.nodes[node].get(name, "") for name in texts}) for node in kept)
+    graph.add_edges_from(sorted(branch.subgraph(kept).edges))
+    for _ in range(random.choice([0, 0, 1, 2])):
+        graph.remove_nodes_from([node for node in graph if not graph.succ[node]])
+    if (shape := random.random()) < 0.15:
+        for node in graph:
+            links = list(graph.out_edges(node))
+            graph.remove_edges_from(random.sample(links, len(links))[1:])
+    elif shape < 0.45:
+        add_cousins_as_parents(graph, random)
+    return graph
+
+
+def add_cousins_as_parents(graph: nx.DiGraph, random: Random) -> None:
+    of_leaves, redundant = random.uniform(0, 0.6), random.choice([0, 0, 0.1])
+    of_others = of_leaves * random.random()
+    for node in graph:
+        if random.random() < (of_others if graph.pred[node] else of_leaves):
+            cousin, levels = node, random.randint(2, 4)
+            for steps in [graph.succ] * levels + [graph.pred] * (levels - random.randint(0, 1)):
+                cousin = random.choice(list(steps[cousin]) or [cousin])
+            fits = graph.succ[node] and graph.pred[cousin] and not nx.has_path(graph, cousin, node)
+            if fits and (random.random() < redundant or not nx.has_path(graph, node, cousin)):
+                graph.add_edge(node, cousin)
 
 
 def choices(graph: nx.DiGraph, planted: set[Link]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -117,42 +150,58 @@ def choices(graph: nx.DiGraph, planted: set[Link]) -> Iterator[tuple[np.ndarray,
             yield clues[ring], np.array([[*clues[tangle.links[link]], *after] for link, after in rivals])
 
 
-def conditional_logit(choices: list[np.ndarray], penalty: float = 1.0) -> np.ndarray:
-    """The weights under which the first row of each choice is likeliest."""
+def network(choices: list[np.ndarray], seed: int) -> np.ndarray:
+    """Weights under which the first row of each choice is likeliest, as one of several to be summed."""
     from scipy.optimize import minimize
 
-    choices = [choice - choice[0] for choice in choices if len(choice) > 1]
-    rows, owners = np.vstack(choices), np.repeat(np.arange(len(choices)), list(map(len, choices)))
+    rows, sizes = np.vstack(choices), np.array([len(choice) for choice in choices])
+    owners, firsts = np.repeat(np.arange(len(sizes)), sizes), sizes.cumsum() - sizes
+    mean, spread = rows.mean(0), rows.std(0)
+    rows = np.column_stack([(rows - mean) / spread, np.ones(len(rows))]).astype(np.float32)
 
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = np.exp(rows @ weights)
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = flat.reshape(UNITS, -1).astype(np.float32)
+        hidden = np.maximum(rows @ weights[:, :-1].T, 0)
+        scores = (hidden @ weights[:, -1]).astype(float)
+        odds = np.exp(scores - scores[firsts][owners])
         totals = np.bincount(owners, odds)
-        slope = (odds / totals[owners]) @ rows + 2 * penalty * weights
-        return np.log(totals).sum() + penalty * weights @ weights, slope
+        errors = (odds / totals[owners]).astype(np.float32)
+        errors[firsts] -= 1
+        slope = np.column_stack([((hidden > 0).T * errors) @ rows * weights[:, -1:], errors @ hidden])
+        return np.log(totals).sum() + PENALTY * flat @ flat, slope.ravel() + 2 * PENALTY * flat
 
-    return minimize(loss, np.zeros(rows.shape[1]), jac=True, method="L-BFGS-B").x
+    start = np.random.default_rng(seed).normal(0, 0.1, UNITS * (rows.shape[1] + 1))
+    weights = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150}).x
+    inputs, bias, output = np.hsplit(weights.reshape(UNITS, -1), [-2, -1])
+    return np.hstack([inputs / spread, bias - inputs @ (mean / spread)[:, None], output / NETWORKS])
 
 
-def fit() -> None:
-    runs = enumerate(product(shapes(as_graph(read(fetch() / "hp.obo"))), SAMPLINGS[:2]))
-    found = [pair for seed, (graph, how) in runs for pair in choices(graph, plant(graph, how, 1000 + seed))]
-    first_sight, on_review = (conditional_logit(list(stage)) for stage in zip(*found, strict=True))
-    first_sight = np.pad(first_sight, (0, len(on_review) - len(first_sight)))
-    for name, first, later in zip(WEIGHTS, first_sight, on_review, strict=True):
-        print(f'    "{name}": ({first:.2f}, {later:.2f}),')
+def fit(folder: Path) -> None:
+    random, found = Random(0), list[tuple[np.ndarray, np.ndarray]]()
+    wholes = [as_graph(read(path)) for path in (fetch() / "hp.obo", folder / "wordnet/wordnet.zip")]
+    sources = [branches(whole) for whole in (*wholes, mesh(folder / "mesh/mtrees2014.bin.gz"))]
+    made_up = [(random.randint(600, 4000), random.uniform(0, 0.7), random.uniform(1, 5)) for _ in range(40)]
+    sources.append([as_graph(synthetic(size, size, 0, *shape)) for size, *shape in made_up])
+    for seed, source in enumerate(random.choices(sources, [4, 2, 3, 1], k=SLICES), 1000):
+        if len((graph := reshaped(random.choice(source), random)).edges) >= 2 * PLANTED:
+            found += choices(graph, plant(graph, random.choices(SAMPLINGS, [2, 1, 1])[0], seed))
+    first_sight, review = (
+        np.vstack([network([one for one in stage if len(one) > 1], seed) for seed in range(NETWORKS)])
+        for stage in zip(*found, strict=True)
+    )
+    np.savez(WEIGHTS, first_sight=first_sight, review=review)
 
 
 def print_accuracy(paths: list[Path]) -> None:
-    print(f"F1 on {PLANTED} planted links: mean (worst) of {SEEDS} seeds. The weights come from hp.obo.\n")
-    print("| Ontology |", " | ".join(SAMPLINGS), "|\n|---|---|---|---|")
+    heading(f"F1 on {PLANTED} planted links: mean (worst) of {SEEDS} seeds", ["Ontology", *SAMPLINGS])
     for path in paths:
         try:
             graph = as_graph(read(path))
         except ReadError as error:
-            print(f"| {path.name} | {error} |")
+            row(path.name, error)
             continue
         scores = [[f1(graph, plant(graph, how, seed)) for seed in range(SEEDS)] for how in SAMPLINGS]
-        print(f"| {path.name} |", " | ".join(f"{np.mean(row):.3f} ({min(row):.3f})" for row in scores), "|")
+        row(path.name, *(f"{np.mean(runs):.3f} ({min(runs):.3f})" for runs in scores))
 
 
 def print_times() -> None:
@@ -161,7 +210,7 @@ def print_times() -> None:
         nx.add_cycle(graph, range(size))
         return as_ontology(nx.relabel_nodes(graph, "C{:06}".format), set())
 
-    print("\n| Case | Loops | Cuts | Seconds |\n|---|---|---|---|")
+    heading("Time to suggest all cuts", ["Case", "Loops", "Cuts", "Seconds"])
     cases = {
         "500,000 concepts": synthetic(),
         "a loop of 1,000 with 1,500 links": ring(1000, 500),
@@ -173,17 +222,18 @@ def print_times() -> None:
         loops = find_loops(ontology)
         started = perf_counter()
         cuts = sum(len(loop.cuts) for loop in loops)
-        print(f"| {name} | {len(loops)} | {cuts:,} | {perf_counter() - started:.2f} |")
+        row(name, len(loops), f"{cuts:,}", perf_counter() - started)
+
+
+def main(folder: Path = DATA) -> None:
+    packaged = [fetch() / "icd10c-tabular-April-1-2026.xml", fetch() / "hp.obo"]
+    print_accuracy([folder / name for name in HELD_OUT] + packaged)
+    print_times()
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    task = parser.add_mutually_exclusive_group(required=True)
-    task.add_argument("folder", nargs="?", type=Path)
-    task.add_argument("--fit", action="store_true")
-    if folder := parser.parse_args().folder:
-        packaged = [fetch() / "icd10c-tabular-April-1-2026.xml", fetch() / "hp.obo"]
-        print_accuracy([folder / name for name in HELD_OUT] + packaged)
-        print_times()
-    else:
-        fit()
+    parser.add_argument("folder", nargs="?", type=Path, default=DATA)
+    parser.add_argument("--fit", action="store_true")
+    arguments = parser.parse_args()
+    (fit if arguments.fit else main)(arguments.folder)

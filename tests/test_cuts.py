@@ -78,6 +78,12 @@ def test_loops_that_merge_in_a_hierarchy():
     assert all_cuts(shuffled(ontology, 0)) == all_cuts(ontology)
 
 
+@pytest.mark.parametrize("sampling", SAMPLINGS)
+def test_shape_alone_finds_planted_links_where_labels_mean_nothing(sampling):
+    graph = as_graph(synthetic(3000, loops=0))
+    assert fmean(f1(graph, plant(graph, sampling, seed)) for seed in range(3)) >= 0.93
+
+
 def test_a_long_ring_needs_one_cut():
     assert len(cut_links(ontology_of([(f"c{n:04}", f"c{(n + 1) % 5000:04}") for n in range(5000)]))) == 1
 

@@ -1,10 +1,12 @@
 """What speaks against each link of a loop, and how much it weighs.
 
-The weights are log odds, fitted on wrong links planted in HPO: ``python -m benchmarks.cuts --fit``.
+Two small networks turn clues into log odds. ``python -m benchmarks.cuts --fit`` writes their weights.
 """
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -17,51 +19,23 @@ from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.ontology import EDIT, IS_A
 from ordersketch_core.terms import normalise
 
-# Each clue's weight at first sight, and on review, when the loop's other cuts have been made.
-# The last seven are the fields of an `Outcome`, which only a review knows.
-WEIGHTS = {
-    "child: parents": (1.92, 2.01),
-    "child: one parent": (0.31, 0.89),
-    "child: a parent outside": (1.03, 0.70),
-    "child: children": (-0.88, -1.07),
-    "child: one child": (-0.39, -0.54),
-    "child: concepts beneath": (0.44, 0.33),
-    "child: label length": (0.06, -0.14),
-    "child: words": (1.02, 1.03),
-    "parent: parents": (-2.01, -2.38),
-    "parent: one parent": (-0.36, -0.33),
-    "parent: a parent outside": (0.17, 0.15),
-    "parent: children": (0.66, 0.81),
-    "parent: one child": (1.66, 1.60),
-    "parent: concepts beneath": (-1.22, -1.35),
-    "parent: label length": (0.13, -0.01),
-    "parent: words": (0.53, 0.39),
-    "parent is farther from a root": (0.37, 0.17),
-    "parent is nearer to a root": (-0.73, -0.15),
-    "parent is farther from the heaviest": (0.24, 0.22),
-    "the same, where there is no root": (0.28, 0.15),
-    "weight of a child with one parent": (0.36, 0.45),
-    "share of child's words": (-2.10, -2.03),
-    "share of parent's words": (-0.37, -0.03),
-    "all of child's words": (2.33, 1.94),
-    "all of parent's words": (-1.06, -1.22),
-    "share of child's pieces": (-1.84, -1.51),
-    "share of parent's pieces": (-3.83, -3.56),
-    "child's definition names the parent": (-2.23, -1.96),
-    "parent's definition names the child": (-0.62, -0.48),
-    "orphaned": (0.00, -2.76),
-    "parents left": (0.00, -1.47),
-    "lost by child": (0.00, 0.20),
-    "lost by all": (0.00, 1.34),
-    "loses nothing": (0.00, 0.57),
-    "redundant": (0.00, -3.59),
-    "any redundant": (0.00, -1.00),
-}
-FIRST_SIGHT, ON_REVIEW = np.array([*WEIGHTS.values()]).T
+WEIGHTS = Path(__file__).with_name("cut_weights.npz")
 # These three are set by judgement: no public ontology records which of its edits were mistakes.
 _MERGED, _EDITED, _EDITED_LAST = 2.0, 6.0, 6.0
 _STEM = 6  # letters of a word that count, so that "arteries" meets "arterial"
 _PIECE = 4  # letters in a row, so that "fibroma" meets "neurofibroma"
+
+
+def suspicion(stage: str, clues: Array) -> Array:
+    """The log odds that each link is wrong, at "first_sight", or on "review" with its `Outcome`."""
+    weights = _weights()[stage]  # a row for each hidden unit: its inputs, its bias, its output
+    return np.maximum(clues @ weights[:, :-2].T + weights[:, -2], 0) @ weights[:, -1]
+
+
+@cache
+def _weights() -> dict[str, Array]:
+    with np.load(WEIGHTS) as stages:
+        return dict(stages)
 
 
 class Tangle:
@@ -74,11 +48,11 @@ class Tangle:
         self.hierarchy, survey = hierarchy, _survey(hierarchy)
         members = sorted(zip(hierarchy.ontology.ids.take(rows).to_pylist(), rows.tolist(), strict=True))
         self.ids, self.rows = [id for id, _ in members], np.array([row for _, row in members])
-        labels = hierarchy.ontology.labels.take(self.rows)
-        self.labels: list[str] = labels.to_pylist()
-        named = zip(normalise(labels).to_pylist(), self.labels, self.ids, strict=True)
-        self.terms: list[str] = [term if label != id else "" for term, label, id in named]
-        self.definitions: list[str] = normalise(survey.definitions.take(self.rows)).to_pylist()
+        self.labels: list[str] = hierarchy.ontology.labels.take(self.rows).to_pylist()
+        names = [label if label != id else "" for label, id in zip(self.labels, self.ids, strict=True)]
+        plain = normalise(texts(names + survey.definitions.take(self.rows).to_pylist())).to_pylist()
+        self.terms: list[str] = plain[: len(rows)]
+        self.definitions: list[str] = plain[len(rows) :]
 
         number = {row: member for member, (_, row) in enumerate(members)}
         self.parents: dict[int, set[int]] = {member: set() for member in range(len(rows))}  # cuts change it
@@ -115,7 +89,7 @@ class Tangle:
                 waiting += self.parents[node]
 
     def clues(self) -> Array:
-        """For each link, the clues that need no cut to be tried, in the order of `WEIGHTS`."""
+        """For each link, the clues that need no cut to be tried. Any change calls for new `WEIGHTS`."""
         count, child, parent = len(self.ids), self.child, self.parent
         below = defaultdict(list)
         for node, parents in self.parents.items():
@@ -128,8 +102,8 @@ class Tangle:
         # Where the root itself is in the loop, the member with most beneath it is the best guess at the top.
         heaviest = np.flatnonzero(mass == mass.max()).tolist()
         roots = [node for node, parents in self.parents.items() if not parents]
-        depths = [_depths(below, tops, count) for tops in (roots, heaviest)]
-        rooted_rise, heavy_rise = (np.clip(depth[parent] - depth[child], -1, 2) for depth in depths)
+        depths = np.array([_depths(below, tops, count) for tops in (roots, heaviest)])
+        rooted_rise, heavy_rise = (depths[:, parent] - depths[:, child]).clip(-1, 2)
         words = [_stems(term) for term in self.terms]
         of_child, of_parent = self._shares(words)
         pieces = [
@@ -154,6 +128,10 @@ class Tangle:
                 np.log1p(self.beneath),
                 np.log1p([len(term) for term in self.terms]),
                 np.log1p([len(stems) for stems in words]),
+                np.log(inner_parents),
+                np.log1p(self.children),
+                np.log1p(depths[0]),
+                np.log(mass / mass.max()),
             ]
         )
         between = [
@@ -168,8 +146,10 @@ class Tangle:
             of_parent == 1,
             *self._shares(pieces),
             *cited,
+            [(upper, lower) in self.links for lower, upper in self.links],
+            *_survey(self.hierarchy).habits[:, None].repeat(len(child), 1),
         ]
-        return np.vstack([ends[:, child], ends[:, parent], between]).T
+        return np.concatenate([ends[:, child], ends[:, parent], between]).T
 
     def _shares(self, parts: list[set[str]]) -> tuple[Array, Array]:
         """For each link, what its ends have in common: as a share of the child's parts, and the parent's."""
@@ -197,14 +177,14 @@ def _stems(text: str) -> set[str]:
     return {word[:_STEM] for word in text.split()}
 
 
-def _depths(below: Mapping[int, Sequence[int]], tops: Sequence[int], count: int) -> Array:
+def _depths(below: Mapping[int, Sequence[int]], tops: Sequence[int], count: int) -> list[int]:
     depth, waiting = dict.fromkeys(tops, 0), list(tops)
     for node in waiting:
         for lower in below.get(node, ()):
             if lower not in depth:
                 depth[lower] = depth[node] + 1
                 waiting.append(lower)
-    return np.array([depth.get(member, 0) for member in range(count)])
+    return [depth.get(member, 0) for member in range(count)]
 
 
 class _Survey(NamedTuple):
@@ -214,6 +194,7 @@ class _Survey(NamedTuple):
     origins: Texts
     definitions: Texts
     beneath: Array  # chains of up to three links that end in each concept: a cheap count of descendants
+    habits: Array  # how usual it is here to have several parents, and to be a root
 
 
 _surveys: WeakKeyDictionary[Hierarchy, _Survey] = WeakKeyDictionary()
@@ -222,7 +203,7 @@ _surveys: WeakKeyDictionary[Hierarchy, _Survey] = WeakKeyDictionary()
 def _survey(hierarchy: Hierarchy) -> _Survey:
     if hierarchy not in _surveys:
         child, parent = hierarchy.edges
-        beneath = np.ones(len(hierarchy))
+        beneath: Array = np.ones(len(hierarchy))
         acyclic = hierarchy.group[child] != hierarchy.group[parent]
         for _ in range(3):
             beneath = 1 + np.bincount(parent, beneath[child] * acyclic, len(hierarchy))
@@ -230,5 +211,7 @@ def _survey(hierarchy: Hierarchy) -> _Survey:
         origins = texts(hierarchy.ontology.live_links["origin"]) if is_a else repeated("", len(child))
         links = Ragged.grouped(child, np.arange(len(child)), len(hierarchy))
         definitions = texts(hierarchy.ontology.concept_table["definition"])
-        _surveys[hierarchy] = _Survey(links, origins, definitions, beneath)
+        linked = links.sizes[(links.sizes > 0) | (beneath > 1)]
+        habits = np.log([(np.sum(usual) + 1) / (len(linked) + 100) for usual in (linked > 1, linked == 0)])
+        _surveys[hierarchy] = _Survey(links, origins, definitions, beneath, habits)
     return _surveys[hierarchy]

@@ -11,7 +11,7 @@ import numpy as np
 
 from ordersketch_core.arrays import Array
 from ordersketch_core.errors import counted
-from ordersketch_core.hierarchy.cut_evidence import FIRST_SIGHT, ON_REVIEW, Tangle, edit_number
+from ordersketch_core.hierarchy.cut_evidence import Tangle, edit_number, suspicion
 from ordersketch_core.hierarchy.cut_outcomes import Outcome, outcomes
 from ordersketch_core.hierarchy.feedback_links import Link, closing_links
 from ordersketch_core.hierarchy.graph import Hierarchy
@@ -48,19 +48,18 @@ def suggest_cuts(hierarchy: Hierarchy, rows: Array) -> list[Cut]:
 
 def _choose(tangle: Tangle) -> list[tuple[Link, Review]]:
     clues, blame, links = tangle.clues(), tangle.blame(), list(tangle.links)
-    known = clues.shape[1]
-    first_sight, on_review = (clues @ weights[:known] + blame for weights in (FIRST_SIGHT, ON_REVIEW))
 
-    def ranked(suspicion: Array) -> list[Link]:
-        return [links[link] for link in np.argsort(suspicion.round(6), kind="stable").tolist()]
+    def ranked(scores: Array) -> list[Link]:
+        return [links[link] for link in np.argsort(scores.round(6), kind="stable").tolist()]
 
     def review(cut: Link) -> Review:
-        return {
-            link: (round(float(on_review[tangle.links[link]] + ON_REVIEW[known:] @ outcome), 6), outcome)
-            for link, outcome in outcomes(tangle.parents, *cut).items()
-        }
+        if not (rivals := outcomes(tangle.parents, *cut)):
+            return {}
+        numbers = [tangle.links[link] for link in rivals]
+        scores = suspicion("review", np.hstack([clues[numbers], [*rivals.values()]])) + blame[numbers]
+        return dict(zip(rivals, zip(scores.round(6).tolist(), rivals.values(), strict=True), strict=True))
 
-    order = ranked(first_sight)
+    order = ranked(suspicion("first_sight", clues) + blame)
     cuts = closing_links(order, len(tangle.ids))[::-1]
     if len(links) > 2 * len(tangle.ids):
         # The clues suit sparse links. Where, say, all hypernyms are listed, plain counts can do far better.
