@@ -240,3 +240,7 @@ def test_any_table_as_rows():
 def test_any_bytes_give_an_ontology_or_our_own_error(header, body):
     with suppress(OrderSketchError):
         assert "" not in table(header.encode() + body).ids.to_pylist()
+
+
+def test_a_parent_is_found_however_its_accents_are_stored():
+    assert links(table("id,label,parents\n1,Fièvre,\n2,X,Fie\u0300vre\n")) == {("X", "Fièvre")}

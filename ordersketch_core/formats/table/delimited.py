@@ -137,7 +137,7 @@ def _fit(sample: str, separator: str, is_header: IsHeader) -> tuple[int, float]:
     width, share = _width(rows, header)
     if separator == _ONE_COLUMN:
         return header.strength, 0.6
-    return header.strength, share if width > 1 else 0.7 * (share == 1)
+    return header.strength, share if width > 1 else 0
 
 
 def _with_sound_quotes(name: str, content: bytes, separator: str) -> bytes:

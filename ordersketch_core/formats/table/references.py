@@ -112,5 +112,9 @@ class Names:
 
 def _folded(labels: Texts) -> Texts:
     lower = pc.utf8_lower(labels)
-    spaced = flags(pc.match_substring(lower, "  ")).any() or not pc.all(pc.string_is_ascii(lower)).as_py()
-    return pc.replace_substring_regex(lower, r"\pZ\pZ+|\x{A0}", " ") if spaced else lower
+    uneven = flags(pc.match_substring(lower, "  ")).any() or not pc.all(pc.string_is_ascii(lower)).as_py()
+    return (
+        pc.replace_substring_regex(pc.utf8_normalize(lower, "NFD"), r"\pZ\pZ+|\x{A0}", " ")
+        if uneven
+        else lower
+    )
