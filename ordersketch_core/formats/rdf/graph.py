@@ -1,0 +1,114 @@
+"""Triples by column. A *row* numbers a triple; a *node* numbers an IRI or a blank node.
+
+Subjects and objects are *terms*, spelled as in N-Triples. Properties are bare IRIs.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordersketch_core.arrays import Array
+from ordersketch_core.arrays.strings import TEXT, Texts, buffers, flags, from_buffers, texts
+from ordersketch_core.formats.iris import to_ids
+
+TRIPLES = pa.schema(dict.fromkeys(["subject", "property", "object"], TEXT))
+_END = b" .\n"
+_BLOCK = 2**21
+
+
+def split_ntriples(text: bytes) -> pa.Table:
+    """Split the serialiser's own output, which is spaced regularly, though sloppy IRIs hold blanks."""
+    parts, start = [TRIPLES.empty_table()], 0
+    while start < len(text):
+        end = text.find(_END, min(start + _BLOCK, len(text) - len(_END)))
+        block = from_buffers(np.array([start, end]), np.frombuffer(text, np.uint8))
+        subjects, rest = _halves(pc.split_pattern(block, _END).flatten(), " <")
+        parts.append(pa.table([subjects, *_halves(rest, "> ")], schema=TRIPLES))
+        start = end + len(_END)
+    return pa.concat_tables(parts)
+
+
+def _halves(lines: Texts, separator: str) -> tuple[Texts, Texts]:
+    pieces = pc.split_pattern(lines, separator, max_splits=1)
+    offsets = pieces.offsets.to_numpy()
+    return pieces.values.take(offsets[:-1]), pieces.values.take(offsets[1:] - 1)
+
+
+def inside(terms: Texts, start: int, stop: int) -> Texts:
+    """Terms without the ASCII marks around them."""
+    return pc.binary_slice(terms.view(pa.large_binary()), start, stop).view(TEXT)
+
+
+class Graph:
+    """An object that is a literal has the node -1, so arrays by node end in a spare entry."""
+
+    def __init__(
+        self,
+        triples: pa.Table,
+        prefixes: Mapping[str, str],
+        notices: Sequence[str] = (),
+        skipped: Sequence[str] = (),
+    ) -> None:
+        self.triples, self.prefixes, self.notices, self.skipped = triples, prefixes, notices, skipped
+        self.object_terms = texts(triples["object"])
+        properties = triples["property"].dictionary_encode().combine_chunks()
+        self.properties: list[str] = properties.dictionary.to_pylist()
+        self.property = properties.indices.to_numpy()
+        is_node = ~flags(pc.starts_with(self.object_terms, '"'))
+        ends = pa.chunked_array([*triples["subject"].chunks, self.object_terms.filter(is_node)], TEXT)
+        nodes = ends.dictionary_encode().combine_chunks()
+        self.terms, numbers = texts(nodes.dictionary), nodes.indices.to_numpy()
+        self.subject = numbers[: len(triples)]
+        self.object = np.full(len(triples), -1, np.int32)
+        self.object[is_node] = numbers[len(triples) :]
+        self.is_blank = np.append(flags(pc.starts_with(self.terms, "_")), False)
+        self.is_named = np.append(~self.is_blank[:-1], False)
+
+    @cached_property
+    def iris(self) -> Texts:
+        return inside(self.terms, 1, -1)
+
+    @cached_property
+    def ids(self) -> Texts:
+        return to_ids(self.iris)
+
+    def rows(self, *properties: str) -> Array:
+        wanted = np.array([property in properties for property in self.properties], bool)
+        return np.flatnonzero(wanted[self.property]) if wanted.any() else np.zeros(0, np.int64)
+
+    def marked(self, nodes: Array) -> Array:
+        """For each node, whether it is among `nodes`."""
+        marks = np.zeros(len(self.is_blank), bool)
+        marks[nodes] = True
+        marks[-1] = False
+        return marks
+
+    def among(self, *iris: str) -> Array:
+        return np.append(flags(pc.is_in(self.terms, texts([f"<{iri}>" for iri in iris]))), False)
+
+    def having(self, *properties: str) -> Array:
+        return self.marked(self.subject[self.rows(*properties)])
+
+    def follow(self, property: str) -> Array:
+        """For each node, its object under a property that has only one, or -1."""
+        rows, objects = self.rows(property), np.full(len(self.is_blank), -1, np.int32)
+        objects[self.subject[rows]] = self.object[rows]
+        return objects
+
+    def literals(self, rows: Array) -> tuple[Texts, Texts]:
+        """The text of these rows' literals, and what follows it: a language, a type or nothing."""
+        terms = self.object_terms.take(rows)
+        offsets, data = buffers(terms)
+        quotes = np.flatnonzero(data[: offsets[-1]] == ord('"'))
+        closing = quotes[np.searchsorted(quotes, offsets[1:]) - 1]
+        cuts = np.column_stack([offsets[:-1], offsets[:-1] + 1, closing, closing + 1]).ravel()
+        pieces = from_buffers(np.append(np.maximum.accumulate(cuts), offsets[-1]), data)
+        values, suffixes = (pieces.take(np.arange(first, len(pieces), 4)) for first in (1, 3))
+        if flags(escaped := pc.match_substring(values, "\\")).any():  # these escapes are also JSON's
+            plain = json.loads('["' + '","'.join(values.filter(escaped).to_pylist()) + '"]', strict=False)
+            values = pc.replace_with_mask(values, escaped, texts(plain))
+        return values, suffixes

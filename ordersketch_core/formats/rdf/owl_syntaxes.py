@@ -1,0 +1,32 @@
+"""OWL/XML and functional syntax become triples, so that the rules of OWL are written once."""
+
+import re
+
+import pyhornedowl
+
+from ordersketch_core.errors import ReadError
+from ordersketch_core.formats.rdf.vocabulary import STANDARD_PREFIXES
+
+
+def as_ntriples(name: str, text: bytes, is_xml: bool) -> bytes:
+    source = text.decode()
+    if not is_xml:  # OWL declares these prefixes for every file, and the parser does not
+        source = "".join(f"Prefix({short}:=<{iri}>)" for short, iri in STANDARD_PREFIXES.items()) + source
+    try:
+        ontology = pyhornedowl.open_ontology_from_string(source, "owx" if is_xml else "ofn")
+        lines = ontology.save_to_string("nt").encode().splitlines(keepends=True)  # type: ignore[arg-type]
+    except BaseException as error:  # a panic in Rust is no Exception
+        if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":
+            raise
+        raise _explained(name, source, str(error), is_xml) from error
+    return b"".join(sorted(lines))  # axioms come in no fixed order, and the first label wins
+
+
+def _explained(name: str, source: str, message: str, is_xml: bool) -> ReadError:
+    place = ""
+    if position := re.search(r"Byte(?:Position|Span)\((\d+)", message):
+        line = source.encode().count(b"\n", 0, int(position[1])) + 1
+        place = f"line {line:,}"
+    detail = re.search(r'ValidityError\("(.{1,120}?)",', message)
+    cause = f"this is not valid {'OWL/XML' if is_xml else 'OWL functional syntax'}"
+    return ReadError(name, cause + (f" ({detail[1]})." if detail else ", or it is cut short."), place)

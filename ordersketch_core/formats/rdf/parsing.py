@@ -1,0 +1,108 @@
+"""A file in any syntax of OWL or SKOS becomes a `Graph`."""
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from pyoxigraph import RdfFormat, parse, serialize
+
+from ordersketch_core import limits, progress
+from ordersketch_core.errors import ReadError, counted, some
+from ordersketch_core.formats.rdf.graph import Graph, split_ntriples
+from ordersketch_core.formats.rdf.nesting import bracket_depth
+from ordersketch_core.formats.rdf.plain_xml import PROLOG, check_well_formed, plain_xml
+
+_XML = re.compile(rb"\s*<(?:[?!]|[\w.:-]+\s+[\w.:-]+\s*=)")
+_OWL_XML = re.compile(PROLOG + rb"<(?:[\w.-]+:)?Ontology\s(?![^>]*:about\s*=)")
+_FUNCTIONAL = re.compile(rb"(?:\s|#[^\r\n]*)*+(?:Prefix|Ontology)\s*\(")
+_STRIDE = 2**22
+
+
+class _Watched(io.BytesIO):
+    """Reports how far the parser has come."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        if self.tell() % _STRIDE < (size or 0):
+            progress.report("Reading statements", self.tell() / max(len(self.getvalue()), 1))
+        return super().read(size)
+
+
+class _ByLine(io.BytesIO):
+    """Hands over a line at a time, because the XML parser does not say where a fault is."""
+
+    line = 0
+    _is_at_start = True
+
+    def read(self, size: int | None = -1) -> bytes:
+        part = self.readline(size)
+        self.line += self._is_at_start
+        self._is_at_start = part.endswith(b"\n")
+        return part
+
+
+def read_graph(name: str, content: bytes) -> Graph:
+    text, notices = _utf8(name, content), list[str]()
+    if is_xml := bool(_XML.match(text)):
+        text = plain_xml(name, text, notices)
+    is_owl_syntax = (_OWL_XML if is_xml else _FUNCTIONAL).match(text)
+    if not is_xml:
+        depth = bracket_depth(np.frombuffer(text, np.uint8), not is_owl_syntax)
+        limits.check(depth, limits.NESTING, f"the nesting of {name}")
+    if is_owl_syntax:
+        from ordersketch_core.formats.rdf.owl_syntaxes import as_ntriples
+
+        if is_xml:
+            check_well_formed(name, text)
+        text, is_xml = as_ntriples(name, text, is_xml), False
+
+    syntax, skipped = RdfFormat.RDF_XML if is_xml else RdfFormat.TURTLE, list[str]()
+    try:
+        parser = parse(_Watched(text), syntax, lenient=True)
+        ntriples = serialize(parser, format=RdfFormat.N_TRIPLES)
+    except SyntaxError:
+        if is_xml:
+            check_well_formed(name, text)
+        ntriples = serialize(_sound_triples(name, text, syntax, skipped), format=RdfFormat.N_TRIPLES)
+        notices.append(f"{counted(len(skipped), 'statement')} not understood, and skipped: {some(skipped)}.")
+    progress.report("Sorting statements")
+    return Graph(split_ntriples(ntriples or b""), parser.prefixes, notices, skipped)
+
+
+def _sound_triples(name: str, text: bytes, syntax: RdfFormat, skipped: list[str]) -> Iterator[Any]:
+    """The slow way, past each fault that the parser recovers from. Adds their places to `skipped`."""
+    is_xml, stream = syntax == RdfFormat.RDF_XML, _ByLine(text)
+    parser = parse(stream if is_xml else text, syntax, lenient=True)
+    last_line = text.rstrip().count(b"\n") + 1
+    while True:
+        try:
+            yield from parser
+            return
+        except SyntaxError as error:
+            line, cause = error.lineno or stream.line, re.sub(r"^Parser error .*?: ", "", error.msg)[:200]
+            place = f"line {line:,}"
+            if is_xml and not cause.startswith("Unexpected text"):  # after these it mistakes the subjects
+                raise ReadError(name, f"this is not valid RDF/XML ({cause}).", place) from error
+            stops = cause.startswith("Unexpected end") or not text[-99:].rstrip().endswith(b".")
+            if not is_xml and stops and (error.end_lineno or line) >= last_line:
+                cause = "the statement that starts here never ends, so the file seems cut short."
+                raise ReadError(name, cause, place) from error
+            if place not in skipped[-1:]:
+                skipped.append(place)
+
+
+def _utf8(name: str, content: bytes) -> bytes:
+    """Turtle is Unicode, and XML declares what else it is."""
+    encoding = json.detect_encoding(content)
+    declared = re.match(rb"""\s*<\?xml[^>]*encoding\s*=\s*["'](?!(?i:utf))([\w.-]+)""", content)
+    if declared:
+        encoding = declared[1].decode()
+    try:
+        text = content.decode(encoding)
+        return content if encoding == "utf-8" else text.encode()
+    except (LookupError, UnicodeError) as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        cause = f"this cannot be read as {encoding} text. The file is cut short or in another encoding."
+        raise ReadError(name, cause, f"line {line:,}") from error

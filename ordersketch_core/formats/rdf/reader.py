@@ -1,0 +1,219 @@
+"""The rules of OWL and SKOS. Each link and fact remembers its row, so that an edit can find it."""
+
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordersketch_core import limits, progress
+from ordersketch_core.arrays import Array
+from ordersketch_core.arrays.ragged import pair_keys
+from ordersketch_core.arrays.strings import Texts, flags, repeated, texts
+from ordersketch_core.assembly import assemble
+from ordersketch_core.errors import counted, some
+from ordersketch_core.formats.iris import to_ids
+from ordersketch_core.formats.rdf import vocabulary as v
+from ordersketch_core.formats.rdf.graph import Graph
+from ordersketch_core.formats.rdf.wording import SERVES, Wording, wording
+from ordersketch_core.ontology import EXACT, RELATION, REPLACED_BY, SYNONYM, XREF, Ontology
+
+
+class Reading:
+    """What a graph says, in one language. Arrays whose names start with ``is_`` are by node."""
+
+    def __init__(self, graph: Graph, language: str) -> None:
+        self.graph, self.language = graph, language
+        self._is_eligible = graph.is_named & ~graph.among(v.OWL + "Thing", v.OWL + "Nothing")
+        self._is_class = self._typed(v.OWL + "Class", v.RDFS + "Class", v.OWL + "DeprecatedClass")
+        self._is_class |= graph.having(v.SUBCLASS) & self._is_eligible
+        self._is_skos = self._typed(v.SKOS + "Concept")
+        listed = graph.having(*v.LABELS[True][:2], v.SKOS + "inScheme", v.SKOS + "topConceptOf")
+        untyped = graph.having(v.BROADER, v.NARROWER) | (listed & ~graph.having(v.TYPE))
+        self._is_skos |= untyped & self._is_eligible
+        # A file that mixes the two is read in the vocabulary that holds its hierarchy.
+        as_skos = (len(graph.rows(v.BROADER, v.NARROWER)) > 0, self._is_skos.sum())
+        as_owl = (len(graph.rows(v.SUBCLASS)) > 0, self._is_class.sum())
+        self.skos = bool(as_skos > as_owl)
+
+    @cached_property
+    def superclasses(self) -> tuple[Array, Array]:
+        """The rows that put a class under others, and the nodes of those, with intersections opened."""
+        graph = self.graph
+        rows = graph.rows() if self.skos else graph.rows(v.SUBCLASS, v.OWL + "equivalentClass")
+        first, rest = graph.follow(v.RDF + "first"), graph.follow(v.RDF + "rest")
+        members = np.where(graph.is_blank, graph.follow(v.OWL + "intersectionOf"), -1)
+        is_subclass = np.isin(rows, graph.rows(v.SUBCLASS), kind="table")
+        rows = rows[is_subclass | graph.is_blank[graph.object[rows]]]
+        rows = rows if self.skos else np.append(rows, graph.rows(v.OWL + "intersectionOf"))
+        rows = rows[self._is_eligible[graph.subject[rows]]]
+        nodes, found = graph.object[rows], [(rows[:0], graph.object[:0])]
+        is_cell, is_nil = graph.is_blank & (first >= 0), graph.among(v.RDF + "nil")
+        seen = pair_keys(rows[:0], nodes[:0])
+        while len(rows):
+            limits.check(len(found), 10 * limits.NESTING, "the members of one intersection")
+            opens = is_cell[nodes] | (members[nodes] >= 0)
+            found.append((rows[~opens & (nodes >= 0)], nodes[~opens & (nodes >= 0)]))
+            keys, once = np.unique(pair_keys(rows[opens], nodes[opens]), return_index=True)
+            fresh = np.flatnonzero(opens)[once[~np.isin(keys, seen)]]  # a damaged list may be a ring
+            rows, nodes, seen = rows[fresh], nodes[fresh], np.append(seen, keys)
+            ahead = np.append(np.where(is_cell[nodes], first[nodes], members[nodes]), rest[nodes])
+            goes_on = ~is_nil[ahead] & (ahead >= 0)
+            rows, nodes = np.tile(rows, 2)[goes_on], ahead[goes_on]
+        rows, nodes = (np.concatenate(column) for column in zip(*found, strict=True))
+        order = np.argsort(rows, kind="stable")
+        return rows[order], nodes[order]
+
+    @cached_property
+    def _link_nodes(self) -> tuple[Array, Array, Array]:
+        graph = self.graph
+        if self.skos:
+            up, down = graph.rows(v.BROADER), graph.rows(v.NARROWER)
+            rows = np.append(up, down)
+            children = np.append(graph.subject[up], graph.object[down])
+            parents = np.append(graph.object[up], graph.subject[down])
+        else:
+            rows, parents = self.superclasses
+            children = graph.subject[rows]
+        is_end = self._is_eligible & ~graph.having(v.ON_PROPERTY)
+        kept = is_end[children] & is_end[parents]
+        return rows[kept], children[kept], parents[kept]
+
+    @cached_property
+    def links(self) -> pa.Table:
+        rows, children, parents = self._link_nodes
+        ids = self.graph.ids
+        return pa.table(
+            {"child": ids.take(children), "parent": ids.take(parents), "row": rows, "node": parents}
+        )
+
+    @cached_property
+    def labels(self) -> Wording:
+        rows = self.graph.rows(*v.LABELS[self.skos])
+        return wording(self.graph, rows[~self._is_empty(rows)], self.language)
+
+    @cached_property
+    def best_label(self) -> Array:
+        return self.labels.best(self.graph, v.LABELS[self.skos])
+
+    @cached_property
+    def definition_properties(self) -> tuple[str, ...]:
+        """Comments define concepts only in a file that has nothing better."""
+        usual = v.DEFINITIONS[self.skos]
+        only_comments = set(self.graph.properties).isdisjoint(usual) and v.COMMENT in self.graph.properties
+        return (v.COMMENT,) if only_comments else usual
+
+    @cached_property
+    def definitions(self) -> Wording:
+        return wording(self.graph, self.graph.rows(*self.definition_properties), self.language)
+
+    @cached_property
+    def best_definition(self) -> Array:
+        return self.definitions.best(self.graph, self.definition_properties)
+
+    @cached_property
+    def is_concept(self) -> Array:
+        is_linked = self.graph.marked(np.concatenate(self._link_nodes[1:]))
+        is_declared = self._is_skos if self.skos else self._is_class
+        return (is_declared | (is_linked & (self.best_label >= 0))) & ~self.graph.having(v.ON_PROPERTY)
+
+    @cached_property
+    def relations(self) -> pa.Table:
+        """The "some" restrictions, as facts, each with its property."""
+        graph = self.graph
+        rows, nodes = self.superclasses
+        properties, targets = graph.follow(v.ON_PROPERTY)[nodes], graph.follow(v.SOME)[nodes]
+        kept = graph.is_named[properties] & graph.is_named[targets]
+        used, codes = np.unique(properties[kept], return_inverse=True)
+        kinds = texts([RELATION + name for name in self.relation_names(used)]).take(codes)
+        return self._facts(rows[kept], kinds, graph.ids.take(targets[kept]), nodes[kept])
+
+    def relation_names(self, nodes: Array) -> list[str]:
+        parts = (
+            self.graph.iris.take(nodes),
+            self.graph.ids.take(nodes),
+            self.labels.at(self.best_label[nodes]),
+        )
+        return list(map(v.relation_name, *(part.to_pylist() for part in parts)))
+
+    @cached_property
+    def facts(self) -> pa.Table:
+        graph, labels = self.graph, self.labels
+        kinds = [v.kind_of(property, self.skos) for property in graph.properties]
+
+        def rows_of(wanted: list[bool]) -> Array:
+            return np.flatnonzero(np.array(wanted, bool)[graph.property])
+
+        def stated(rows: Array, values: Texts) -> pa.Table:
+            return self._facts(rows, texts(kinds).take(graph.property[rows]), values)
+
+        synonyms = wording(graph, rows_of([kind.startswith(SYNONYM) for kind in kinds]), self.language)
+        others = rows_of([bool(kind) and not kind.startswith(SYNONYM) for kind in kinds])
+        xrefs = wording(graph, rows_of([kind == XREF for kind in kinds]), self.language)
+        others = others[~np.isin(others, xrefs.rows, kind="table")]
+        named, literal = others[graph.is_named[graph.object[others]]], others[graph.object[others] < 0]
+        values = graph.literals(literal)[0]
+        is_reference = np.array([kind == REPLACED_BY for kind in kinds], bool)[graph.property[literal]]
+        values = pc.replace_with_mask(values, pa.array(is_reference), to_ids(values.filter(is_reference)))
+        spare = np.flatnonzero(self.best_label[labels.owners] != np.arange(len(labels.rows)))
+        spare = spare[self._is_understood(labels)[spare]]
+        spare = spare[flags(pc.not_equal(labels.at(spare), labels.at(self.best_label[labels.owners[spare]])))]
+        tables = [
+            stated(synonyms.rows, synonyms.values).filter(self._is_understood(synonyms)),
+            self._facts(labels.rows[spare], repeated(EXACT, len(spare)), labels.at(spare)),
+            stated(xrefs.rows, xrefs.values),
+            stated(literal, values),
+            stated(named, graph.ids.take(graph.object[named])),
+            self.relations,
+        ]
+        return pa.concat_tables(tables)
+
+    def ontology(self) -> Ontology:
+        graph, nodes = self.graph, np.flatnonzero(self.is_concept)
+        ids, labels = graph.ids.take(nodes), self.labels.at(self.best_label[nodes])
+        unnamed = pc.equal(labels, "")
+        ends = pc.replace_substring_regex(ids.filter(unnamed), r"^(?:.*://.*[#/]|#)([^#/]+)$", r"\1")
+        is_retired = self._affirmed(v.DEPRECATED) | self._typed(v.OWL + "DeprecatedClass")
+        concepts = {
+            "id": ids,
+            "label": pc.replace_with_mask(labels, unnamed, ends),
+            "definition": self.definitions.at(self.best_definition[nodes]),
+            "retired": is_retired[nodes],
+            "placeholder": self._affirmed(v.PLACEHOLDER)[nodes],
+        }
+        progress.report("Linking concepts")
+        return assemble(concepts, self.links, self.facts, self._notices())
+
+    def _notices(self) -> list[str]:
+        graph, notices = self.graph, list(self.graph.notices)
+        imports = graph.object[graph.rows(v.OWL + "imports")]
+        if names := graph.iris.take(imports[imports >= 0]).to_pylist():
+            notices.append(f"{counted(len(names), 'import')} listed, not fetched: {some(names, most=20)}.")
+        if len(others := np.flatnonzero((self._is_class | self._is_skos) & ~self.is_concept)):
+            notices.append(
+                f"The file mixes OWL and SKOS, and was read as {'SKOS' if self.skos else 'OWL'}. "
+                f"Left out: {some(graph.ids.take(others[:5]).to_pylist(), len(others))}."
+            )
+        return notices
+
+    def _facts(self, rows: Array, kinds: Texts, values: Texts, nodes: Array | None = None) -> pa.Table:
+        concepts = self.graph.ids.take(self.graph.subject[rows])
+        nodes = self.graph.object[rows] if nodes is None else nodes
+        return pa.table({"concept": concepts, "kind": kinds, "value": values, "row": rows, "node": nodes})
+
+    def _is_understood(self, words: Wording) -> Array:
+        """Whether each text is in the reader's language, or in that of its concept's label."""
+        label_ranks = np.append(self.labels.ranks, 0)[self.best_label[words.owners]]
+        return (words.ranks <= SERVES) | (words.ranks == label_ranks)
+
+    def _is_empty(self, rows: Array) -> Array:
+        return flags(pc.starts_with(self.graph.object_terms.take(rows), '""'))
+
+    def _typed(self, *types: str) -> Array:
+        graph, rows = self.graph, self.graph.rows(v.TYPE)
+        return graph.marked(graph.subject[rows[graph.among(*types)[graph.object[rows]]]]) & self._is_eligible
+
+    def _affirmed(self, property: str) -> Array:
+        graph, rows = self.graph, self.graph.rows(property)
+        is_true = pc.match_substring_regex(graph.object_terms.take(rows), r'(?i)^" *(?:true|1) *"')
+        return graph.marked(graph.subject[rows[flags(is_true)]])

@@ -1,0 +1,95 @@
+"""What the properties of OWL and SKOS mean here, for reading and for writing."""
+
+import re
+from urllib.parse import unquote
+
+from ordersketch_core import ontology
+from ordersketch_core.formats.iris import OBO, OURS
+
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+OWL = "http://www.w3.org/2002/07/owl#"
+XSD = "http://www.w3.org/2001/XMLSchema#"
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+XL = "http://www.w3.org/2008/05/skos-xl#"
+DCTERMS = "http://purl.org/dc/terms/"
+IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
+STANDARD_PREFIXES = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD}
+PREFIXES = {**STANDARD_PREFIXES, "skos": SKOS, "dcterms": DCTERMS, "oboInOwl": IN_OWL, "obo": OBO}
+
+TYPE, LABEL, COMMENT, SUBCLASS = RDF + "type", RDFS + "label", RDFS + "comment", RDFS + "subClassOf"
+BROADER, NARROWER = SKOS + "broader", SKOS + "narrower"
+ON_PROPERTY, SOME = OWL + "onProperty", OWL + "someValuesFrom"
+DEPRECATED, PLACEHOLDER = OWL + "deprecated", OURS + "placeholder"
+PART_OF = OBO + "BFO_0000050"
+OUR_FACT, OUR_RELATION = OURS + "fact.", OURS + "relation."  # each followed by an escaped name
+
+# Each of these is keyed by whether the vocabulary is SKOS. Earlier properties win, and are written.
+LABELS = {
+    False: (LABEL, SKOS + "prefLabel", XL + "prefLabel"),
+    True: (SKOS + "prefLabel", XL + "prefLabel", LABEL),
+}
+DEFINITIONS = {
+    False: (OBO + "IAO_0000115", SKOS + "definition", IN_OWL + "hasDefinition"),
+    True: (SKOS + "definition", OBO + "IAO_0000115", IN_OWL + "hasDefinition"),
+}
+_OWL_KINDS = {
+    IN_OWL + "hasExactSynonym": ontology.EXACT,
+    IN_OWL + "hasRelatedSynonym": ontology.RELATED,
+    IN_OWL + "hasBroadSynonym": ontology.BROAD,
+    IN_OWL + "hasNarrowSynonym": ontology.NARROW,
+    IN_OWL + "hasSynonym": ontology.RELATED,
+    IN_OWL + "hasAlternativeId": ontology.ALIAS,
+    IN_OWL + "hasDbXref": ontology.XREF,
+    IN_OWL + "consider": ontology.ANNOTATION + "consider",
+    OBO + "IAO_0000118": ontology.EXACT,
+    OBO + "IAO_0100001": ontology.REPLACED_BY,
+    OWL + "equivalentClass": ontology.EQUIVALENT,
+    SKOS + "hiddenLabel": ontology.RELATED,
+    XL + "hiddenLabel": ontology.RELATED,
+}
+_SHARED_KINDS = {
+    SKOS + "altLabel": ontology.EXACT,
+    XL + "altLabel": ontology.EXACT,
+    DCTERMS + "isReplacedBy": ontology.REPLACED_BY,
+}
+_SKOS_KINDS = {
+    SKOS + "exactMatch": ontology.EQUIVALENT,
+    SKOS + "notation": ontology.ALIAS,
+    SKOS + "related": ontology.RELATION + "related",
+}
+KINDS = {False: _OWL_KINDS | _SHARED_KINDS, True: _SKOS_KINDS | _SHARED_KINDS | _OWL_KINDS}
+
+
+def kind_of(property: str, skos: bool) -> str:
+    """The kind of fact that a property states, if any."""
+    if property.startswith(OUR_FACT):
+        return _unescaped(property.removeprefix(OUR_FACT))
+    return KINDS[skos].get(property, "")
+
+
+def property_of(kind: str, skos: bool) -> str:
+    return next((iri for iri, meant in KINDS[skos].items() if meant == kind), OUR_FACT + _escaped(kind))
+
+
+def relation_name(property: str, id: str, label: str) -> str:
+    """A relation goes by its label only where its IRI is a mere number."""
+    if property.startswith(OUR_RELATION):
+        return _unescaped(property.removeprefix(OUR_RELATION))
+    if property == PART_OF:
+        return "part_of"
+    name = re.split("[#/]", id.rstrip("#/"))[-1].removeprefix("UNDEFINED_")
+    return "_".join(label.split()) if label.strip() and re.search(r":|\d{4}", name) else name
+
+
+def relation_iri(name: str) -> str:
+    return PART_OF if name == "part_of" else OUR_RELATION + _escaped(name)
+
+
+def _escaped(name: str) -> str:
+    """RDF/XML needs a property to end in an XML name, which rules out percent signs."""
+    return re.sub(r"\W", lambda odd: "-" + odd[0].encode().hex("-"), name, flags=re.ASCII)
+
+
+def _unescaped(name: str) -> str:
+    return unquote(name.replace("-", "%"))
