@@ -1,10 +1,8 @@
 """Add one concept, or paste many."""
 
-import streamlit as st
-
 from pages.widgets import editor, navigation, session
 
-st.title("Add concepts")
+navigation.heading("Add concepts", "Each gets an id of its own, and can be used at once.")
 workspace = session.workspace()
 navigation.tabs(
     "add tab",

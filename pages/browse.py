@@ -28,7 +28,7 @@ def results(query: str) -> None:
     markup.clickable(markup.joined(rows), "results", open=choose)
 
 
-st.title("Browse and edit")
+navigation.heading("Browse and edit", "Every answer follows your edits at once.")
 workspace = session.workspace()
 model = workspace.model
 concept = model.ontology.concept(st.session_state.setdefault("concept", st.query_params.get("concept", "")))

@@ -7,7 +7,7 @@ import streamlit as st
 from ordersketch_core.formats.table import csv_bytes
 from ordersketch_core.hierarchy.checks import CHECKS
 from ordersketch_core.workspace import repairs
-from pages.widgets import editing, lists, markup, session
+from pages.widgets import editing, lists, markup, navigation, session
 from pages.widgets.markup import action, concept, html
 
 ADVICE = {
@@ -19,7 +19,7 @@ ADVICE = {
     "missing_link": "These are guesses from the names alone. Add only the links that are true.",
 }
 
-st.title("Checks")
+navigation.heading("Checks", "Things other than loops that are worth a look.")
 workspace = session.workspace()
 with session.working():
     found = {kind: workspace.model.findings(kind) for kind in CHECKS}

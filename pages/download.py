@@ -7,7 +7,7 @@ import streamlit as st
 
 from ordersketch_core import export, formats
 from ordersketch_core.embedding import exports
-from pages.widgets import lists, markup, session
+from pages.widgets import lists, markup, navigation, session
 
 ONTOLOGY_FORMATS = {
     ".csv": "CSV table",
@@ -37,7 +37,7 @@ def choose(label: str, titles: dict[str, str], file_name: str = "") -> str:
     return st.selectbox(label, list(titles), max(fitting, default=0), format_func=titles.__getitem__)
 
 
-st.title("Download")
+navigation.heading("Download", "Take your work to other tools, or back to the ontology’s owners.")
 workspace = session.workspace()
 model = workspace.model_of(session.relation())
 edited, embeddings = st.columns(2, border=True)

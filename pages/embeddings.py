@@ -124,7 +124,9 @@ def own_pairs(_: Evaluation) -> None:
         charts.distributions(result.scores)
 
 
-st.title("Embeddings")
+navigation.heading(
+    "Embeddings", "Each concept as a list of numbers from which software can tell what it is a kind of."
+)
 workspace = session.workspace()
 model = settings()
 if not len(model.hierarchy.group_parents.items):

@@ -5,7 +5,7 @@ import streamlit as st
 from ordersketch_core.workspace import profile
 from pages.widgets import markup, navigation, session
 
-st.title("History")
+navigation.heading("History", "Who changed what, when and why.")
 history = session.workspace().history()
 st.text_input(
     "Your name, to sign your edits from now on",

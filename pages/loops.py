@@ -32,9 +32,10 @@ def review(queue: list[Loop]) -> None:
         navigation.next_step("embeddings", "Check the embeddings")
         return
     loops = {loop.concepts[0]: loop for loop in queue}
-    loop = loops[st.selectbox("Loop, worst first", list(loops), format_func=lambda id: title(loops[id]))]
-    suggestions = loop_decisions.suggested(loop)
     picture, choice = st.columns(2, gap="medium")
+    label = f"{counted(len(queue), 'loop')} to review, worst first"
+    loop = loops[picture.selectbox(label, list(loops), format_func=lambda id: title(loops[id]))]
+    suggestions = loop_decisions.suggested(loop)
     suggestion = suggestions[0]
     if len(suggestions) > 1:
         sentences = [decision.sentence(ontology) for decision in suggestions[:MOST_LINKS_TO_CHOOSE]]
@@ -144,11 +145,9 @@ def decided(_: list[Loop]) -> None:
     lists.download("Download the report", partial(csv_bytes, report), "loop-decisions.csv")
 
 
-st.title("Loops")
+navigation.heading("Loops", "In a loop, a concept ends up as a kind of itself. Usually one link is wrong.")
 workspace = session.workspace()
 ontology, queue = workspace.ontology, loop_decisions.open_loops(workspace)
-if queue:
-    st.caption(f"{counted(len(queue), 'loop')} to review. In a loop, a concept ends up as a kind of itself.")
 navigation.tabs(
     "loops tab", {"One at a time": review, "Many at once": accept_many, "Decisions": decided}, queue
 )

@@ -10,7 +10,7 @@ from ordersketch_core.formats.table import csv_bytes
 from ordersketch_core.release_notes import KINDS
 from ordersketch_core.workspace import settling
 from ordersketch_core.workspace.upgrade import RETIRED, Upgrade
-from pages.widgets import editing, lists, markup, reading, session
+from pages.widgets import editing, lists, markup, navigation, reading, session
 from pages.widgets.markup import action, faint, html
 
 
@@ -58,7 +58,7 @@ def preview(release: Ontology, upgrade: Upgrade) -> None:
     theirs.dataframe(notes[:10_000], hide_index=True)
 
 
-st.title("New release")
+navigation.heading("New release", "Keep your edits when the ontology’s owners publish again.")
 workspace = session.workspace()
 held_edits()
 markup.show(

@@ -7,7 +7,9 @@ from hypothesis import settings
 
 import ordersketch_core as osk
 from ordersketch_core.cli import main
-from tests.support import ROOT
+
+pytest.register_assert_rewrite("tests.support")
+ROOT = Path(__file__).parent.parent
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")

@@ -28,7 +28,11 @@ def draw(labels: Mapping[str, str], arrows: Iterable[Arrow], alt: str, chosen: C
         emphasis = ', penwidth=2.5, color="#1287c0"' if id in chosen else ""
         lines.append(f"{number[id]} [label={_quoted(label)}{emphasis}]")
     for child, parent, label, marked in arrows:
-        emphasis = f', style=dashed, penwidth=2, color="{_ORANGE}", fontcolor="{_ORANGE}"' if marked else ""
+        emphasis = (
+            f', constraint=false, style=dashed, penwidth=2, color="{_ORANGE}", fontcolor="{_ORANGE}"'
+            if marked
+            else ""
+        )
         lines.append(f"{number[child]} -> {number[parent]} [label={_quoted(label)}{emphasis}]")
     st.graphviz_chart("\n".join([*lines, "}"]), alt=alt)
 

@@ -31,6 +31,12 @@ def menu() -> list[StreamlitPage]:
     return [page(name) for name in _PAGES]
 
 
+def heading(title: str, purpose: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.title(title, anchor=False, width="content")
+        st.caption(purpose)
+
+
 def next_step(name: str, label: str, *, primary: bool = True) -> None:
     if st.button(label, type="primary" if primary else "secondary", icon=f":material/{_PAGES[name][1]}:"):
         st.switch_page(page(name))

@@ -75,6 +75,7 @@ def _ask_about_columns(incoming: "Incoming", key: str) -> dict[str, Any] | None:
         markup.tell(
             "Say which column holds the concepts, and which holds what they are a kind of.", "warning"
         )
+    go_on = st.container()
     st.dataframe(guess.rows, hide_index=True, height=180)
     usual, others = st.columns(3), st.expander("Other kinds of column", type="compact").columns(3)
     columns = {}
@@ -86,7 +87,8 @@ def _ask_about_columns(incoming: "Incoming", key: str) -> dict[str, Any] | None:
         )
         if chosen != guessed:
             columns[role] = "|".join(chosen)
-    return _confirmed("Open this table", key, incoming, {"columns": columns})
+    with go_on:
+        return _confirmed("Open this table", key, incoming, {"columns": columns})
 
 
 def _ask_about_vocabularies(incoming: "Incoming", key: str) -> dict[str, Any] | None:

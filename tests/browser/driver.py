@@ -10,7 +10,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=60_000)
+PATIENCE = int(os.environ.get("ORDERSKETCH_PATIENCE_MS", 60_000))
+expect.set_options(timeout=PATIENCE)
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -52,7 +53,7 @@ class Visitor:
     def __init__(self, browser, address, **context):
         self.address, self.requests, self.violations = address, [], []
         self.page = browser.new_context(viewport={"width": 1280, "height": 720}, **context).new_page()
-        self.page.set_default_timeout(60_000)
+        self.page.set_default_timeout(PATIENCE)
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("console", self._note_violation)
         self.main = self.page.get_by_test_id("stMain")
