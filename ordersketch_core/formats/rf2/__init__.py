@@ -1,6 +1,5 @@
 """SNOMED CT in Release Format 2: an edition, with any extensions that lie beside it."""
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,6 +7,7 @@ import pyarrow.compute as pc
 from ordersketch_core import progress
 from ordersketch_core.arrays.strings import Texts, texts
 from ordersketch_core.assembly import assemble
+from ordersketch_core.errors import ReadError
 from ordersketch_core.formats.files import File
 from ordersketch_core.formats.options import ReadOptions
 from ordersketch_core.formats.release_rows import as_ids, facts, relation_name
@@ -31,6 +31,8 @@ _ASSOCIATIONS = {
 def read(files: list[File], options: ReadOptions) -> Ontology:
     components = Components(files)
     concepts = components.current("Concept").group_by("id", use_threads=False).aggregate([("active", "max")])
+    if not len(concepts):
+        raise ReadError("SNOMED CT", "its sct2_Concept file holds no concepts.")
     index, ids = pd.Index(concepts["id"].to_numpy()), as_ids(concepts["id"])
     relationships = components.active("Relationship")
     associations = components.active("Association")

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from ordersketch_core import progress
 from ordersketch_core.arrays import Array
 from ordersketch_core.arrays.strings import Texts, flags, texts
-from ordersketch_core.errors import UsageError, some
+from ordersketch_core.errors import UsageError, counted, some
 from ordersketch_core.formats.release_rows import facts
 from ordersketch_core.formats.rf2.components import Components
 from ordersketch_core.ontology import ANNOTATION, EXACT
@@ -47,6 +47,11 @@ def wording(
     if nameless.any():
         label_rows[nameless] = best(SYNONYM, accepted)[nameless]
     labels = pc.if_else(label_rows < 0, names, terms_at(label_rows))
+    if len(unnamed := ids.filter(pc.equal(labels, ""))):
+        components.notices.append(
+            f"{counted(len(unnamed), 'concept')} with no description, as when a file is incomplete: "
+            f"{some(unnamed[:5].to_pylist(), len(unnamed))}."
+        )
 
     # A concept that the dialect does not cover takes its synonyms from where it took its label.
     reach = np.append(np.maximum(np.append(preferred, unranked)[label_rows], wanted - 1), -1)
