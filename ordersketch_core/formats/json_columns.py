@@ -53,7 +53,7 @@ def parse(name: str, text: bytes, shape: dict[str, Any]) -> Objects:
         table = pyarrow.json.read_json(
             pa.BufferReader(text),
             pyarrow.json.ReadOptions(use_threads=False, block_size=min(len(text) + 1, 2**31 - 1)),
-            pyarrow.json.ParseOptions(pa.schema(_type(shape)), unexpected_field_behavior="ignore"),
+            pyarrow.json.ParseOptions(pa.schema(list(_type(shape))), unexpected_field_behavior="ignore"),
         )
         table.validate(full=True)
     except pa.ArrowException as error:

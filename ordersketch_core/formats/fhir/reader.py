@@ -73,12 +73,13 @@ def read(file: File, options: ReadOptions) -> Ontology:
 
     stated, owners = _properties(concepts, ids, header["property"] or [])
     kinds, values = texts(stated["kind"]), texts(stated["value"])
-    is_true, is_status = among(values, ["true"]), among(kinds, ["status"])
-    retiring = is_true & among(kinds, ["inactive"]) | is_status & among(values, ["retired", "inactive"])
+    words = pc.ascii_lower(values)
+    is_true, is_status = among(words, ["true"]), among(kinds, ["status"])
+    retiring = is_true & among(kinds, ["inactive"]) | is_status & among(words, ["retired", "inactive"])
     plain = (
         among(kinds, ["parent", "child", "inactive", PLACEHOLDER])
         | retiring
-        | is_status & among(values, ["active"])
+        | is_status & among(words, ["active"])
     )
     labels, names = _names(concepts, ids, header["language"] or "", options.language)
     kinds = pc.if_else(is_status, ANNOTATION + "status", kinds)

@@ -21,10 +21,10 @@ HEADER = {
 
 _MEANINGS = {
     **{name: name for name in ("parent", "child", "inactive", "status")},
-    "subsumedBy": "parent",
-    "partOf": RELATION + "part_of",
+    "subsumedby": "parent",
+    "partof": RELATION + "part_of",
     "synonym": EQUIVALENT,
-    "replacedBy": REPLACED_BY,
+    "replacedby": REPLACED_BY,
 }
 _OUR_CODE = OURS + "code:"
 _CODE = r"^[^\pZ\pC]+(?: [^\pZ\pC]+)*$"
@@ -34,7 +34,7 @@ def kind_of(code: str, uri: str) -> str:
     """A property's kind of fact, or its standard name. It is known by its URI before its code."""
     if uri.startswith(OUR_KIND):
         return unquote(uri.removeprefix(OUR_KIND))
-    return _MEANINGS.get(uri.removeprefix(STANDARD) or code, ANNOTATION + code)
+    return _MEANINGS.get((uri.removeprefix(STANDARD) or code).strip().lower(), ANNOTATION + code)
 
 
 def to_codes(ids: Texts) -> Texts:

@@ -30,8 +30,9 @@ from ordersketch_core.formats.json_columns import (
 )
 from ordersketch_core.formats.obographs.vocabulary import (
     ID_PROPERTIES,
-    OBO_IN_OWL,
+    NO_CONCEPTS,
     OUR_KIND,
+    OWL,
     PLACEHOLDER,
     SCOPES,
 )
@@ -55,8 +56,6 @@ _GRAPH = {
     ],
     "equivalentNodesSets": [{"nodeIds": [str]}],
 }
-_OWL = "http://www.w3.org/2002/07/owl#"
-_NO_CONCEPTS = ["", _OWL + "Thing", _OWL + "Nothing", "owl:Thing", "owl:Nothing"]
 _IS_A = ["is_a", "rdfs:subClassOf", "http://www.w3.org/2000/01/rdf-schema#subClassOf"]
 
 
@@ -99,7 +98,7 @@ class _Graphs:
             }
         )
         is_class = self._is_class(links["concept"], links["value"])
-        others = pa.concat_arrays([self.ids.filter(~is_class), texts(_NO_CONCEPTS)])
+        others = pa.concat_arrays([self.ids.filter(~is_class), texts(NO_CONCEPTS)])
         others = others.filter(StringIndex(self.ids.filter(is_class)).find(others) < 0)
         links = links.filter(~(among(links["concept"], others) | among(links["value"], others)))
         # OWL spells an OBO alt_id as a nameless retired class, besides the alias.
@@ -111,13 +110,13 @@ class _Graphs:
         return assemble(concepts.filter(is_class & ~stubs), pairs, facts, self.notices)
 
     def _is_class(self, *link_ends: Texts) -> Array:
-        """A node with no type is a class if it has an is-a link, or if no node says that it is one."""
-        types = pc.ascii_upper(text_at(self.nodes, "type"))
-        is_class, untyped = among(types, ["CLASS"]), among(types, [""])
+        """A node of no known type is a class if it has an is-a link, or if no node says it is one."""
+        types = renamed(text_at(self.nodes, "type"), lambda type: type.strip().upper())
+        is_class, untyped = among(types, ["CLASS"]), ~among(types, ["CLASS", "PROPERTY", "INDIVIDUAL"])
         if is_class.any() and untyped.any():
             known = pa.concat_arrays([*map(texts, link_ends), self.ids.filter(is_class)])
             untyped &= among(self.ids, known)
-        return (is_class | untyped) & ~among(self.ids, _NO_CONCEPTS)
+        return (is_class | untyped) & ~among(self.ids, NO_CONCEPTS)
 
     def _edges(self) -> pa.Table:
         """Edges and the parts of logical definitions, with their predicates as kinds."""
@@ -192,7 +191,7 @@ class _Graphs:
 
     def _notice_imports(self) -> None:
         values = items(self.graphs, "meta", "basicPropertyValues").values
-        imports = text_at(values, "val").filter(among(at(values, "pred"), [_OWL + "imports"])).to_pylist()
+        imports = text_at(values, "val").filter(among(at(values, "pred"), [OWL + "imports"])).to_pylist()
         if imports:
             self.notices.append(f"{counted(len(imports), 'import')} listed, not fetched: {some(imports)}.")
 

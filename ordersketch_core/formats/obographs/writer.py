@@ -14,6 +14,7 @@ from ordersketch_core.formats.json_columns import Part, by_kind, list_member, me
 from ordersketch_core.formats.obo.writer import joined
 from ordersketch_core.formats.obographs.vocabulary import (
     ID_PROPERTIES,
+    NO_CONCEPTS,
     OUR_KIND,
     PART_OF,
     PLACEHOLDER,
@@ -23,10 +24,11 @@ from ordersketch_core.ontology import EQUIVALENT, RELATION, XREF, Ontology
 
 _PRED_OF_KIND = {kind: pred for pred, kind in (SCOPES | ID_PROPERTIES).items()}
 _PRED_OF_KIND[RELATION + "part_of"] = PART_OF
+_PLAIN_ID = r'^[^\pZ\pC"\\]+$'  # strict parsers refuse any other as an xref or id
 
 
 def losses(ontology: Ontology, ending: str) -> list[str]:
-    return []
+    return [f"“{id}” and its links: it is no concept here." for id in NO_CONCEPTS if ontology.row(id) >= 0]
 
 
 def write(ontology: Ontology, stream: IO[bytes], ending: str) -> None:
@@ -42,10 +44,13 @@ def write(ontology: Ontology, stream: IO[bytes], ending: str) -> None:
         elif kind == EQUIVALENT:
             equivalences.append(joined('{"nodeIds":[', iris.take(rows), ",", quoted(to_iris(values)), "]}"))
         elif kind == XREF:
-            meta["xrefs"].append((rows, joined('{"val":', quoted(values), "}")))
+            plain = flags(pc.match_substring_regex(values, _PLAIN_ID))
+            meta["xrefs"].append((rows[plain], joined('{"val":', quoted(values.filter(plain)), "}")))
+            meta["basicPropertyValues"].append((rows[~plain], _values(pred, values.filter(~plain))))
         else:
-            if pred in ID_PROPERTIES:  # these are ids, spelt out only where reading would change them
-                values = pc.if_else(pc.equal(to_ids(values), values), values, to_iris(values))
+            if pred in ID_PROPERTIES:  # these are ids, spelt out as IRIs only where they must be
+                plain = pc.and_(pc.equal(to_ids(values), values), pc.match_substring_regex(values, _PLAIN_ID))
+                values = pc.if_else(plain, values, to_iris(values))
             meta["synonyms" if pred in SCOPES else "basicPropertyValues"].append(
                 (rows, _values(pred, values))
             )
