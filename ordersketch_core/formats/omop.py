@@ -148,7 +148,7 @@ def _distinct(pairs: list[Array]) -> pd.DataFrame:
 
 def _invalid(table: pa.Table) -> Array:
     """Deleted or updated. Any other value, such as a database's NULL, means valid."""
-    return flags(pc.is_in(table["invalid_reason"], texts(["D", "U", "d", "u"])))
+    return flags(pc.is_in(pc.ascii_trim_whitespace(table["invalid_reason"]), texts(["D", "U", "d", "u"])))
 
 
 def _count(table: pa.Table) -> Counter[str]:

@@ -17,7 +17,7 @@ from ordersketch_core.errors import ReadError, counted, some
 from ordersketch_core.formats.files import HEAD_BYTES, File
 
 NUMBER = pa.int64()  # holds an id of 18 digits exactly
-BLOCK_BYTES = 2**24
+BLOCK_BYTES = 2**22
 
 Types = Mapping[str, pa.DataType]
 
@@ -87,10 +87,11 @@ def relation_name(label: str) -> str:
 class _Layout:
     names: list[str]
     types: Types
-    separator: str  # as released, a tab, and then quote marks are data
+    separator: str
+    quoted: bool  # not as released, where quote marks are data; but a spreadsheet's copy is
 
     def parse(self, block: bytes) -> pa.Table:
-        quote = self.separator != "\t" and '"'
+        quote = self.quoted and '"'
         return csv.read_csv(
             pa.BufferReader(block),
             csv.ReadOptions(column_names=self.names),
@@ -101,7 +102,7 @@ class _Layout:
     def salvage(self, lines: pa.Array, file: File) -> tuple[pa.Table, list[int]]:
         """The rows of the sound lines, and the positions of the others that are not blank."""
         text, number = r"[^\t\r]*", r" *\d{1,18} *"
-        if self.separator != "\t":
+        if self.quoted:
             text, number = rf'(?:"(?:[^"\r]|"")*"|[^{self.separator}"\r]*)', rf'(?:"{number}"|{number})'
         fields = [number if self.types.get(name) == NUMBER else text for name in self.names]
         # Seen as text, a line that is not UTF-8 matches no pattern.
@@ -142,14 +143,14 @@ def _header(file: File, stream: IO[bytes], types: Types) -> tuple[_Layout, int]:
     missing = list(types)
     for line in range(1, 21):
         text = stream.readline(HEAD_BYTES).removeprefix(codecs.BOM_UTF8).decode(errors="replace")
+        if "\r" in text.rstrip() and b"\0" not in file.head:
+            raise ReadError(file.name, "its lines end in a bare carriage return. Use the file as released.")
         separator = max("\t,;", key=text.count)
         cells = [cell.strip(' "\r\n').lower() for cell in text.split(separator)]
         names = [spelling.get(cell, cell) for cell in cells]
         missing = min(missing, [name for name in types if name not in names], key=len)
-        if not missing and "\r" not in text.rstrip():
-            return _Layout(names, types, separator), line
         if not missing:
-            raise ReadError(file.name, "its lines end in a bare carriage return. Use the file as released.")
+            return _Layout(names, types, separator, separator != "\t" or '"' in text), line
     if not file.head.strip():
         raise ReadError(file.name, "it is empty.")
     if b"\0" in file.head:

@@ -9,10 +9,10 @@ from hypothesis import given
 import ordersketch_core as osk
 from benchmarks.releases import write_omop
 from benchmarks.synthetic import synthetic
-from ordersketch_core.errors import OrderSketchError, ReadError, UsageError
+from ordersketch_core.errors import ReadError, UsageError
 from ordersketch_core.formats import omop, read_bytes
 from ordersketch_core.formats.files import file_from_bytes
-from tests.formats.test_rf2 import contents, links, mutations, read
+from tests.formats.test_rf2 import assert_sound_or_refused, contents, links, mutations, read
 
 
 def concept(id, name, vocabulary, code, invalid=""):
@@ -137,13 +137,13 @@ def test_a_sloppy_row_costs_that_row():
     assert "RELATIONSHIP.csv: 1 row left out: line 16 (concept_id_1 is “five”" in ontology.notices[0]
 
 
-@pytest.mark.parametrize("separator", ",;")
-def test_a_spreadsheets_copy_reads_the_same(separator):
+@pytest.mark.parametrize(("separator", "quoting"), [(",", 0), (";", 0), ("\t", csv.QUOTE_ALL)])
+def test_a_spreadsheets_copy_reads_the_same(separator, quoting):
     saved = {}
     for name, (header, *rows) in TABLES.items():
         text = io.StringIO()
         lines = [["Title"], [cell.upper() for cell in header], [""] * len(header), *rows]
-        csv.writer(text, delimiter=separator).writerows(lines)
+        csv.writer(text, delimiter=separator, quoting=quoting).writerows(lines)
         saved[name.lower()] = text.getvalue().encode("utf-8-sig")
     assert contents(read(saved)) == contents(read(FILES))
 
@@ -153,6 +153,7 @@ def test_a_spreadsheets_copy_reads_the_same(separator):
     [
         (FILES | {"CONCEPT.csv": FILES["CONCEPT.csv"][:-9]}, "CONCEPT.csv, line 6: it is cut short"),
         (FILES | {"CONCEPT.csv": b"id\tname\n"}, "CONCEPT.csv, line 1: its header lacks concept_id"),
+        (FILES | {"CONCEPT.csv": FILES["CONCEPT.csv"].replace(b"\n", b"\r")}, "bare carriage return"),
         (FILES | {"CONCEPT_RELATIONSHIP.csv": b""}, "CONCEPT_RELATIONSHIP.csv: it is empty"),
         ({name: FILES[name] for name in list(FILES)[::2]}, "CONCEPT_RELATIONSHIP.csv is missing"),
         ({name: FILES[name] for name in list(FILES)[1:]}, "CONCEPT.csv is missing"),
@@ -169,12 +170,7 @@ def test_a_table_called_concept_is_still_a_table():
 
 @given(mutations(FILES))
 def test_damage_gives_an_ontology_or_our_error(files):
-    try:
-        ontology = read(files)
-    except OrderSketchError:
-        return
-    ontology.concept_table.validate(full=True)
-    ontology.fact_table.validate(full=True)
+    assert_sound_or_refused(files)
 
 
 def test_a_written_download_reads_back(tmp_path):

@@ -119,6 +119,15 @@ def contents(ontology):
     return {id: ontology.concept(id) for id in ontology.ids.to_pylist()}, links(ontology)
 
 
+def assert_sound_or_refused(files):
+    try:
+        ontology = read(files)
+    except OrderSketchError:
+        return
+    ontology.concept_table.validate(full=True)
+    ontology.fact_table.validate(full=True)
+
+
 @st.composite
 def mutations(draw, files):
     """The files, one of them with a few stretches replaced."""
@@ -228,7 +237,7 @@ def test_a_truncated_file_is_an_error(lost):
         read(files | {CONCEPTS: files[CONCEPTS][:-lost]})
 
 
-@pytest.mark.parametrize("block", [50, 2**24])
+@pytest.mark.parametrize("block", [200, 2**22])
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -238,7 +247,7 @@ def test_a_truncated_file_is_an_error(lost):
     ],
 )
 def test_a_sloppy_row_costs_that_row(line, cause, block, monkeypatch):
-    monkeypatch.setattr(release_rows, "BLOCK_BYTES", block * 4)
+    monkeypatch.setattr(release_rows, "BLOCK_BYTES", block)
     files = package()
     lines = files[DESCRIPTIONS].split(b"\r\n")
     ontology = read(files | {DESCRIPTIONS: b"\r\n".join([*lines[:2], b"", *lines[2:8], line, *lines[8:]])})
@@ -261,12 +270,7 @@ def test_progress_rises_to_nearly_all():
 
 @given(mutations(package()) | mutations(package("Full")))
 def test_damage_gives_an_ontology_or_our_error(files):
-    try:
-        ontology = read(files)
-    except OrderSketchError:
-        return
-    ontology.concept_table.validate(full=True)
-    ontology.fact_table.validate(full=True)
+    assert_sound_or_refused(files)
 
 
 def test_a_written_release_reads_back(tmp_path):

@@ -72,7 +72,7 @@ def _ranks(descriptions: pa.Table, members: pa.Table, language: str) -> tuple[Ar
     rows = pc.index_in(members["referencedComponentId"], pa.array(numbers)).fill_null(-1).to_numpy()
     positions, refsets = pd.factorize(members["refsetId"].to_numpy())
     codes = pc.dictionary_encode(texts(descriptions["languageCode"]))
-    languages = [code.lower() for code in codes.dictionary.to_pylist()]
+    languages = [code.strip().lower() for code in codes.dictionary.to_pylist()]
     known = rows >= 0
     rows, positions = rows[known], positions[known]
     usage = pd.Series(positions * len(languages) + codes.indices.to_numpy()[rows]).value_counts()
