@@ -31,6 +31,7 @@ from ordersketch_core.formats.json_columns import (
 from ordersketch_core.formats.obographs.vocabulary import (
     ID_PROPERTIES,
     NO_CONCEPTS,
+    OBO_IN_OWL,
     OUR_KIND,
     OWL,
     PLACEHOLDER,
