@@ -71,6 +71,7 @@ FORMATS = (
         rb"|\A(?:\s|#[^\r\n]*)*+(?:(?i:@?prefix\s+[^\s:,]*:\s*<|@?base\s*<)"
         rb"|Prefix\s*\(\s*[^\s:]*:\s*=|Ontology\s*\(\s*(?:<|\w+\()"
         rb"""|(?:<[^<>\n]*>|_:\S+)\s*(?:<[^<>\n]*>|a)\s*(?:\[|(?:<[^<>\n]*>|_:\S+|"[^\n]*"\S*)\s*[.;,]))""",
+        (".owl", ".ttl", ".skos", ".rdf"),
         patches_source=True,
     ),
     Format(

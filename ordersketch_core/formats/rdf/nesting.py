@@ -63,7 +63,11 @@ def bracket_depth(data: Array, is_turtle: bool) -> int:
             while at < len(data) and not (data[at] == byte and (not is_long or _is_tripled(data, at))):
                 at += 2 if data[at] == _BACKSLASH else 1
             at += 2 if is_long else 0
-        elif byte == _BACKSLASH or (byte == _LESS and at + 1 < len(data) and data[at + 1] == _LESS):
+        elif byte == _BACKSLASH:
+            at += 1
+        elif byte in (_LESS, _MORE) and at + 1 < len(data) and data[at + 1] == byte:  # a quoted triple
+            depth = depth + 1 if byte == _LESS else max(depth - 1, 0)
+            deepest = max(deepest, depth)
             at += 1
         elif byte == _LESS:
             at = _find(data, at, _MORE)

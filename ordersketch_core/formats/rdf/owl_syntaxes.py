@@ -1,16 +1,21 @@
 """OWL/XML and functional syntax become triples, so that the rules of OWL are written once."""
 
 import re
+from urllib.parse import urljoin
 
 import pyhornedowl
 
 from ordersketch_core.errors import ReadError
 from ordersketch_core.formats.rdf.vocabulary import STANDARD_PREFIXES
 
+_RELATIVE = re.compile(r"""((?<=\s)IRI=["']|<(?:\w+:)?IRI>)(?![A-Za-z][\w+.-]*:|//)([^"'<]+)""")
+
 
 def as_ntriples(name: str, text: bytes, is_xml: bool) -> bytes:
     source = text.decode()
-    if not is_xml:  # OWL declares these prefixes for every file, and the parser does not
+    if is_xml:
+        source = _resolved(source)
+    else:  # OWL declares these prefixes for every file, and the parser does not
         source = "".join(f"Prefix({short}:=<{iri}>)" for short, iri in STANDARD_PREFIXES.items()) + source
     try:
         ontology = pyhornedowl.open_ontology_from_string(source, "owx" if is_xml else "ofn")
@@ -20,6 +25,19 @@ def as_ntriples(name: str, text: bytes, is_xml: bool) -> bytes:
             raise
         raise _explained(name, source, str(error), is_xml) from error
     return b"".join(sorted(lines))  # axioms come in no fixed order, and the first label wins
+
+
+def _resolved(source: str) -> str:
+    """The parser would put the empty prefix before a relative IRI, where OWL/XML puts the base."""
+    stated = re.search(r"""xml:base=["']([^"']*)""", source) or re.search(
+        r"""ontologyIRI=["']([^"']*)""", source
+    )
+    if not stated:
+        return source
+    base = stated[1].partition("#")[0]
+    return _RELATIVE.sub(
+        lambda iri: iri[1] + (base + iri[2] if iri[2][0] == "#" else urljoin(base, iri[2])), source
+    )
 
 
 def _explained(name: str, source: str, message: str, is_xml: bool) -> ReadError:

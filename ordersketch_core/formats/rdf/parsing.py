@@ -3,8 +3,6 @@
 import io
 import json
 import re
-from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from pyoxigraph import RdfFormat, parse, serialize
@@ -14,6 +12,7 @@ from ordersketch_core.errors import ReadError, counted, some
 from ordersketch_core.formats.rdf.graph import Graph, split_ntriples
 from ordersketch_core.formats.rdf.nesting import bracket_depth
 from ordersketch_core.formats.rdf.plain_xml import PROLOG, check_well_formed, plain_xml
+from ordersketch_core.formats.rdf.salvage import sound_turtle, sound_xml
 
 _XML = re.compile(rb"\s*<(?:[?!]|[\w.:-]+\s+[\w.:-]+\s*=)")
 _OWL_XML = re.compile(PROLOG + rb"<(?:[\w.-]+:)?Ontology\s(?![^>]*:about\s*=)")
@@ -28,19 +27,6 @@ class _Watched(io.BytesIO):
         if self.tell() % _STRIDE < (size or 0):
             progress.report("Reading statements", self.tell() / max(len(self.getvalue()), 1))
         return super().read(size)
-
-
-class _ByLine(io.BytesIO):
-    """Hands over a line at a time, because the XML parser does not say where a fault is."""
-
-    line = 0
-    _is_at_start = True
-
-    def read(self, size: int | None = -1) -> bytes:
-        part = self.readline(size)
-        self.line += self._is_at_start
-        self._is_at_start = part.endswith(b"\n")
-        return part
 
 
 def read_graph(name: str, content: bytes) -> Graph:
@@ -65,32 +51,11 @@ def read_graph(name: str, content: bytes) -> Graph:
     except SyntaxError:
         if is_xml:
             check_well_formed(name, text)
-        ntriples = serialize(_sound_triples(name, text, syntax, skipped), format=RdfFormat.N_TRIPLES)
+        sound = sound_xml(text, skipped) if is_xml else sound_turtle(name, text, skipped)
+        ntriples = serialize(sound, format=RdfFormat.N_TRIPLES)
         notices.append(f"{counted(len(skipped), 'statement')} not understood, and skipped: {some(skipped)}.")
     progress.report("Sorting statements")
     return Graph(split_ntriples(ntriples or b""), parser.prefixes, notices, skipped)
-
-
-def _sound_triples(name: str, text: bytes, syntax: RdfFormat, skipped: list[str]) -> Iterator[Any]:
-    """The slow way, past each fault that the parser recovers from. Adds their places to `skipped`."""
-    is_xml, stream = syntax == RdfFormat.RDF_XML, _ByLine(text)
-    parser = parse(stream if is_xml else text, syntax, lenient=True)
-    last_line = text.rstrip().count(b"\n") + 1
-    while True:
-        try:
-            yield from parser
-            return
-        except SyntaxError as error:
-            line, cause = error.lineno or stream.line, re.sub(r"^Parser error .*?: ", "", error.msg)[:200]
-            place = f"line {line:,}"
-            if is_xml and not cause.startswith("Unexpected text"):  # after these it mistakes the subjects
-                raise ReadError(name, f"this is not valid RDF/XML ({cause}).", place) from error
-            stops = cause.startswith("Unexpected end") or not text[-99:].rstrip().endswith(b".")
-            if not is_xml and stops and (error.end_lineno or line) >= last_line:
-                cause = "the statement that starts here never ends, so the file seems cut short."
-                raise ReadError(name, cause, place) from error
-            if place not in skipped[-1:]:
-                skipped.append(place)
 
 
 def _utf8(name: str, content: bytes) -> bytes:

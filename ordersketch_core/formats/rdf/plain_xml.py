@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from contextlib import suppress
+from html import escape
 from xml.parsers import expat
 
 import numpy as np
@@ -14,6 +15,7 @@ from ordersketch_core.formats.rdf.nesting import xml_depths
 PROLOG = rb"(?s:\s|<\?.*?\?>|<!--.*?-->)*+"
 _REFERENCE = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos);)([^\s#&;<>]+);")
 _CDATA_OR_REFERENCE = re.compile(rb"(?s)<!\[CDATA\[.*?(?:\]\]>|\Z)|" + _REFERENCE.pattern)
+_COMMENT_OR_CDATA = re.compile(rb"(?s)(<!--.*?-->|<\?.*?\?>)|<!\[CDATA\[(.*?)\]\]>")
 _GROWTH, _FREE_BYTES = 10, 2**22  # entities may swell a file tenfold, and a small one further
 
 
@@ -33,6 +35,8 @@ def plain_xml(name: str, text: bytes, notices: list[str]) -> bytes:
     limits.check(deepest, limits.NESTING, f"the nesting of {name}")
     if unclosed or not deepest:
         check_well_formed(name, text)
+    if b"<![CDATA[" in text:  # which the RDF parser refuses
+        text = _COMMENT_OR_CDATA.sub(lambda found: found[1] or escape(found[2].decode()).encode(), text)
     return text
 
 

@@ -65,7 +65,7 @@ def kind_of(property: str, skos: bool) -> str:
     """The kind of fact that a property states, if any."""
     if property.startswith(OUR_FACT):
         return _unescaped(property.removeprefix(OUR_FACT))
-    return KINDS[skos].get(property, "")
+    return KINDS[skos].get(property.replace("oboInOWL#", "oboInOwl#"), "")  # a common misspelling
 
 
 def property_of(kind: str, skos: bool) -> str:
@@ -79,7 +79,8 @@ def relation_name(property: str, id: str, label: str) -> str:
     if property == PART_OF:
         return "part_of"
     name = re.split("[#/]", id.rstrip("#/"))[-1].removeprefix("UNDEFINED_")
-    return "_".join(label.split()) if label.strip() and re.search(r":|\d{4}", name) else name
+    name = "_".join(label.split()) if label.strip() and re.search(r":|\d{4}", name) else name
+    return "is_a_relation" if name == ontology.IS_A else name  # kept apart from the hierarchy
 
 
 def relation_iri(name: str) -> str:

@@ -1,0 +1,204 @@
+"""Concepts, links and facts as triples, and triples as a file."""
+
+import re
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyoxigraph import NamedNode, RdfFormat, parse, serialize
+
+from ordersketch_core.arrays.strings import TEXT, Texts, buffers, flags, repeated, texts
+from ordersketch_core.errors import WriteError
+from ordersketch_core.formats.iris import OURS, to_iris
+from ordersketch_core.formats.rdf import vocabulary as v
+from ordersketch_core.formats.rdf.graph import TRIPLES
+from ordersketch_core.ontology import EQUIVALENT, RELATION, REPLACED_BY, SYNONYM, Ontology
+
+NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
+_ESCAPED_NOT_IN_XML = r"((?:^|[^\\])(?:\\\\)*)\\(?:[bf]|u00[01].|uFFF[EF])"
+_RESTRICTION = re.compile(rb'\n\t<owl:Restriction rdf:nodeID="(\w+)">(?:\s*<[^<>]*/>)*\s*</owl:Restriction>')
+_LINK_TO_BLANK = re.compile(rb'<rdfs:subClassOf rdf:nodeID="(\w+)"/>')
+_TRUE = f'"true"^^<{v.XSD}boolean>'
+
+
+def joined(*parts: Texts | str) -> Texts:
+    scalars = (pa.scalar(part, TEXT) if isinstance(part, str) else part for part in (*parts, ""))
+    return texts(pc.binary_join_element_wise(*scalars))
+
+
+def triples(subjects: Texts, properties: Texts | str, objects: Texts | str) -> pa.Table:
+    rest = (
+        repeated(part, len(subjects)) if isinstance(part, str) else part for part in (properties, objects)
+    )
+    return pa.table([subjects, *rest], schema=TRIPLES)
+
+
+def literals(values: Texts, suffixes: Texts | str = "") -> Texts:
+    for plain, escaped in (("\\", "\\\\"), ('"', '\\"'), ("\n", "\\n"), ("\r", "\\r")):
+        values = pc.replace_substring(values, plain, escaped)
+    return joined('"', values, '"', suffixes)
+
+
+def new_terms(ids: Texts) -> Texts:
+    return joined("<", to_iris(texts(ids)), ">")
+
+
+@dataclass(frozen=True)
+class Phrasing:
+    """How to say things in one vocabulary. Tables come with ids in place of rows."""
+
+    skos: bool
+    terms: Callable[[Texts], Texts] = new_terms
+    relation_iri: Callable[[str], str] = v.relation_iri
+    suffix: str = ""  # of words: their language, if any
+
+    def declarations(self, ids: Texts) -> pa.Table:
+        return triples(self.terms(ids), v.TYPE, f"<{v.SKOS}Concept>" if self.skos else f"<{v.OWL}Class>")
+
+    def words(self, ids: Texts, property: str, values: Texts) -> pa.Table:
+        return triples(self.terms(ids), property, literals(values, self.suffix))
+
+    def marks(self, ids: Texts, property: str) -> pa.Table:
+        return triples(self.terms(ids), property, _TRUE)
+
+    def concepts(self, concepts: pa.Table, definition: str) -> list[pa.Table]:
+        defined = concepts.filter(pc.not_equal(concepts["definition"], ""))
+        return [
+            self.declarations(concepts["id"]),
+            self.words(concepts["id"], v.LABELS[self.skos][0], concepts["label"]),
+            self.words(defined["id"], definition, defined["definition"]),
+            self.marks(concepts["id"].filter(concepts["retired"]), v.DEPRECATED),
+            self.marks(concepts["id"].filter(concepts["placeholder"]), v.PLACEHOLDER),
+        ]
+
+    def links(self, links: pa.Table) -> pa.Table:
+        property = v.BROADER if self.skos else v.SUBCLASS
+        return triples(self.terms(links["child"]), property, self.terms(links["parent"]))
+
+    def facts(self, facts: pa.Table) -> list[pa.Table]:
+        tables = []
+        for kind in pc.unique(facts["kind"]).to_pylist():
+            ours = facts.filter(pc.equal(facts["kind"], kind))
+            subjects, values, property = (
+                self.terms(ours["concept"]),
+                ours["value"],
+                v.property_of(kind, self.skos),
+            )
+            if kind.startswith(RELATION) and not self.skos:
+                tables += self._restrictions(subjects, kind.removeprefix(RELATION), self.terms(values))
+            elif kind.startswith(RELATION) or kind in (EQUIVALENT, REPLACED_BY):
+                tables.append(triples(subjects, property, self.terms(values)))
+            else:
+                suffix = self.suffix if kind.startswith(SYNONYM) else ""
+                tables.append(triples(subjects, property, literals(values, suffix)))
+        return tables
+
+    def _restrictions(self, subjects: Texts, name: str, targets: Texts) -> list[pa.Table]:
+        blanks = joined(f"_:r{secrets.token_hex(8)}", pa.array(np.arange(len(subjects))).cast(TEXT))
+        iri = self.relation_iri(name)
+        property = texts([f"<{iri}>"])
+        return [
+            triples(property, v.TYPE, f"<{v.OWL}ObjectProperty>"),
+            triples(property, v.LABEL, literals(texts([name])))[: int(iri.startswith(OURS))],
+            triples(subjects, v.SUBCLASS, blanks),
+            triples(blanks, v.TYPE, f"<{v.OWL}Restriction>"),
+            triples(blanks, v.ON_PROPERTY, f"<{iri}>"),
+            triples(blanks, v.SOME, targets),
+        ]
+
+
+def triples_afresh(ontology: Ontology, skos: bool) -> pa.Table:
+    terms = new_terms(ontology.ids)
+    phrasing = Phrasing(skos, lambda ids: known_terms(ids, ontology.id_index.find(texts(ids)), terms))
+    whole = texts([f"<{OURS}ontology>"])
+    tables = [
+        *phrasing.concepts(ontology.concept_table, v.DEFINITIONS[skos][0]),
+        phrasing.links(ontology.by_id(ontology.link_table)),
+        *phrasing.facts(ontology.by_id(ontology.fact_table)),
+    ]
+    if skos:
+        roots = np.setdiff1d(np.arange(len(ontology)), ontology.edges()[0])
+        header = [triples(whole, v.TYPE, f"<{v.SKOS}ConceptScheme>")]
+        tables.append(triples(terms, v.SKOS + "inScheme", whole[0].as_py()))
+        tables.append(triples(terms.take(roots), v.SKOS + "topConceptOf", whole[0].as_py()))
+    else:
+        used = {iri for table in tables for iri in pc.unique(table["property"]).to_pylist()}
+        own = texts([f"<{iri}>" for iri in sorted(used) if not iri.startswith((v.RDF, v.RDFS, v.OWL))])
+        header = [
+            triples(whole, v.TYPE, f"<{v.OWL}Ontology>"),
+            triples(own, v.TYPE, f"<{v.OWL}AnnotationProperty>"),
+        ]
+    return pa.concat_tables(header + tables)
+
+
+def known_terms(ids: Texts, positions: np.ndarray, terms: Texts) -> Texts:
+    """The terms at `positions`, and new ones for the ids that have none."""
+    missing = pa.array(positions < 0)
+    found = terms.take(pa.array(positions, mask=positions < 0))
+    return pc.replace_with_mask(found, missing, new_terms(texts(ids).filter(missing)))
+
+
+def write_triples(table: pa.Table, stream: IO[bytes], as_xml: bool, prefixes: Mapping[str, str]) -> None:
+    """Each subject's triples go together, its type first, and blank nodes are numbered in order."""
+    subjects = texts(table["subject"]).dictionary_encode().indices.to_numpy().astype(np.int64)
+    table = table.take(
+        np.argsort(2 * subjects + flags(pc.not_equal(table["property"], v.TYPE)), kind="stable")
+    )
+    ends = texts(pa.chunked_array(table["subject"].chunks + table["object"].chunks, TEXT))
+    is_blank = pc.starts_with(ends, "_")
+    numbers = ends.filter(is_blank).dictionary_encode().indices.cast(TEXT)
+    ends = pc.replace_with_mask(ends, is_blank, joined("_:b", numbers))
+    objects = ends[len(table) :]
+    if as_xml:
+        for _ in range(2):  # neighbouring matches overlap
+            objects = pc.replace_substring_regex(objects, _ESCAPED_NOT_IN_XML, r"\1 ")
+        objects = pc.replace_substring_regex(objects, NOT_IN_XML, " ")
+    offsets, data = buffers(joined(ends[: len(table)], " <", table["property"], "> ", objects, " .\n"))
+    prefixes = {short: iri for short, iri in {**v.PREFIXES, **prefixes}.items() if _is_usable(short, iri)}
+    syntax = RdfFormat.RDF_XML if as_xml else RdfFormat.TURTLE
+    try:
+        parser = parse(data[: offsets[-1]].tobytes(), RdfFormat.N_TRIPLES, lenient=True)
+        text = serialize(parser, format=syntax, prefixes=prefixes) or b""
+    except (SyntaxError, ValueError, OSError) as error:
+        raise WriteError(f"A statement cannot be written as {syntax.name}: {error}.") from error
+    stream.write(_nested(text).replace(b"\r", b"&#13;") if as_xml else text)
+
+
+def _nested(xml: bytes) -> bytes:
+    """Move each restriction inside the link to it, where tools that read OWL as plain XML look for it."""
+    if b"<owl:Restriction rdf:nodeID" not in xml:
+        return xml
+    restrictions: dict[bytes, bytes] = {}
+
+    def take(found: re.Match[bytes]) -> bytes:
+        restrictions[found[1]] = found[0]
+        return b""
+
+    def put(found: re.Match[bytes]) -> bytes:
+        inner = restrictions.pop(found[1], None)
+        return (
+            b"<rdfs:subClassOf>%b\n\t\t</rdfs:subClassOf>" % inner.replace(b"\n", b"\n\t\t")
+            if inner
+            else found[0]
+        )
+
+    body, end, last = _LINK_TO_BLANK.sub(put, _RESTRICTION.sub(take, xml)).rpartition(b"\n</")
+    return b"".join([body, *restrictions.values(), end, last])
+
+
+def _is_usable(short: str, iri: str) -> bool:
+    """Whether both syntaxes allow this prefix, with no doubt about what it means."""
+    try:
+        NamedNode(iri)
+    except ValueError:
+        return False
+    return (
+        short[:1].isalpha()
+        and not short.startswith("xml")
+        and short[-1] != "."
+        and (short != "rdf" or iri == v.RDF)
+    )
