@@ -92,8 +92,11 @@ class _Layout:
 
     def parse(self, block: bytes) -> pa.Table:
         quote = self.quoted and '"'
+        # An Arrow thread that lets go of Python's bytes as the program ends aborts it, so Arrow gets a copy.
+        copy = pa.allocate_buffer(len(block))
+        pa.FixedSizeBufferWriter(copy).write(block)
         return csv.read_csv(
-            pa.BufferReader(block),
+            pa.BufferReader(copy),
             csv.ReadOptions(column_names=self.names),
             csv.ParseOptions(delimiter=self.separator, quote_char=quote, ignore_empty_lines=False),
             csv.ConvertOptions(column_types=self.types, include_columns=list(self.types), null_values=[]),

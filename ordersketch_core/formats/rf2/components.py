@@ -59,20 +59,24 @@ class Components(Release):
             self.notices.append(f"The changes in Delta files were not applied: {some(deltas, most=1)}.")
 
     def active(self, kind: str) -> pa.Table:
-        return self.current(kind, pc.field("active") == 1).drop_columns("active")
+        return self.current(kind, active_only=True).drop_columns("active")
 
-    def current(self, kind: str, wanted: pc.Expression | None = None) -> pa.Table:
-        """The latest row of each id, if it is wanted. An older row never stands in for one that is not."""
+    def current(self, kind: str, *, active_only: bool = False) -> pa.Table:
+        """The latest row of each id. An older row never stands in for one that is inactive."""
         files, types = self._files[kind], {**_COLUMNS[kind], "active": NUMBER}
         if not files:
             return pa.schema(types).empty_table()
         if len(files) == 1 and kind not in self._full:
             tables = self.tables(files[0], types)
-            return pa.concat_tables(table if wanted is None else table.filter(wanted) for table in tables)
+            return pa.concat_tables(map(_active, tables) if active_only else tables)
         versioned = {**types, "id": TEXT if "refsetId" in types else NUMBER, "effectiveTime": TEXT}
         rows = pa.concat_tables(_keyed(table) for file in files for table in self.tables(file, versioned))
         rows = _latest(rows).select(list(types))
-        return rows if wanted is None else rows.filter(wanted)
+        return _active(rows) if active_only else rows
+
+
+def _active(rows: pa.Table) -> pa.Table:
+    return rows.filter(pc.equal(rows["active"], 1))
 
 
 def _as_snapshot(name: re.Match[str]) -> str:
