@@ -23,7 +23,8 @@ CLASSES = f"""<owl:Class rdf:about="{EX}a"><rdfs:label>Ménière</rdfs:label>
 SYNTAXES = {
     "rdf/xml": f"{ROOT}{CLASSES}</rdf:RDF>",
     "turtle": f'# it\'s (a) note\n{HEAD}:a rdfs:label "Ménière" ;\n rdfs:subClassOf :b . :b a owl:Class .',
-    "n-triples": f'<{EX}a> <{RDFS}label> "Ménière" .\n<{EX}a> <{RDFS}subClassOf> <{EX}b> .\n<{EX}b> <{RDFS}label> "b" .',
+    "n-triples": f'<{EX}a> <{RDFS}label> "Ménière" .\n<{EX}a> <{RDFS}subClassOf> <{EX}b> .\n'
+    f'<{EX}b> <{RDFS}label> "b" .',
     "functional": f"""Prefix(:=<{EX}>)\nOntology(<{EX}> Declaration(Class(:a)) Declaration(Class(:b))
         SubClassOf(:a :b) AnnotationAssertion(rdfs:label :a "Ménière"))""",
     "owl/xml": f"""<Ontology xmlns="{OWL}" xml:base="{EX}" ontologyIRI="{EX}"><Prefix name="" IRI="{EX}other#"/>
@@ -180,11 +181,12 @@ def test_a_truncated_file_is_an_error_with_its_place(syntax):
     "content",
     [
         SYNTAXES["turtle"].replace(":a rdfs:label", ":x no:such :y .\n:a rdfs:label"),
+        SYNTAXES["turtle"].replace(":a rdfs:label", ':x rdfs:label "open .\n:a rdfs:label'),
         SYNTAXES["rdf/xml"].replace("</owl:Class>", "stray</owl:Class>"),
         SYNTAXES["rdf/xml"].replace("</owl:Class>", "<rdfs:comment>a <b>b</b> c</rdfs:comment></owl:Class>"),
         SYNTAXES["rdf/xml"].replace("</owl:Class>", '</owl:Class><owl:Class rdf:ID="1 2"><a/></owl:Class>'),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_sloppy_statement_costs_only_itself(content):
     ontology = text(content)
@@ -194,6 +196,16 @@ def test_a_sloppy_statement_costs_only_itself(content):
 
 def test_synonyms_under_a_misspelt_namespace_count(data):
     assert len(osk.read(data / "owl" / "ocimido.owl").synonyms) > 200
+
+
+def test_an_id_that_starts_with_a_digit_is_kept():
+    ontology = text(f'{ROOT}<owl:Class rdf:ID="1a"/></rdf:RDF>')
+    assert (ontology.labels.to_pylist(), ontology.notices) == (["1a"], ())
+
+
+def test_a_text_too_long_for_the_parser_is_refused():
+    with pytest.raises(LimitError):
+        turtle(f':a rdfs:label "{"x" * 2**24}" .')
 
 
 def test_an_iri_with_a_blank_is_kept():

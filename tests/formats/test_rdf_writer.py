@@ -14,6 +14,7 @@ from rdflib.compare import isomorphic
 
 import ordersketch_core as osk
 from ordersketch_core.assembly import Records, assemble
+from ordersketch_core.errors import WriteError
 from ordersketch_core.formats import losses, read_bytes, write_bytes
 from tests.formats.test_rdf_reader import EX, HEAD, turtle
 from tests.support import HOSTILE_LABEL, assert_same, ontology_of
@@ -148,6 +149,11 @@ def test_a_link_goes_in_both_directions_and_other_languages_stay():
     graph = saved(edited(source, change), ".ttl")
     assert {SKOS.broader, SKOS.narrower}.isdisjoint(graph.predicates())
     assert (URIRef(EX + "a"), SKOS.definition, Literal("déf", "fr")) in graph
+
+
+def test_a_property_that_xml_cannot_name_is_refused():
+    with pytest.raises(WriteError, match="Save as"):
+        write_bytes(turtle(f':a a owl:Class; <{EX}1> "x" .'), ".owl")
 
 
 def test_the_other_vocabulary_is_written_afresh_and_says_so():

@@ -38,11 +38,6 @@ def _halves(lines: Texts, separator: str) -> tuple[Texts, Texts]:
     return pieces.values.take(offsets[:-1]), pieces.values.take(offsets[1:] - 1)
 
 
-def inside(terms: Texts, start: int, stop: int) -> Texts:
-    """Terms without the ASCII marks around them."""
-    return pc.binary_slice(terms.view(pa.large_binary()), start, stop).view(TEXT)
-
-
 class Graph:
     """An object that is a literal has the node -1, so arrays by node end in a spare entry."""
 
@@ -66,11 +61,11 @@ class Graph:
         self.object = np.full(len(triples), -1, np.int32)
         self.object[is_node] = numbers[len(triples) :]
         self.is_blank = np.append(flags(pc.starts_with(self.terms, "_")), False)
-        self.is_named = np.append(~self.is_blank[:-1], False)
+        self.is_named = np.append(np.diff(buffers(self.terms)[0]) > len("<>"), False) & ~self.is_blank
 
     @cached_property
     def iris(self) -> Texts:
-        return inside(self.terms, 1, -1)
+        return pc.utf8_slice_codeunits(self.terms, 1, -1)
 
     @cached_property
     def ids(self) -> Texts:

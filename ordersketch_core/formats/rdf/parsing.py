@@ -8,7 +8,7 @@ import numpy as np
 from pyoxigraph import RdfFormat, parse, serialize
 
 from ordersketch_core import limits, progress
-from ordersketch_core.errors import ReadError, counted, some
+from ordersketch_core.errors import LimitError, ReadError, counted, some
 from ordersketch_core.formats.rdf.graph import Graph, split_ntriples
 from ordersketch_core.formats.rdf.nesting import bracket_depth
 from ordersketch_core.formats.rdf.plain_xml import PROLOG, check_well_formed, plain_xml
@@ -44,23 +44,34 @@ def read_graph(name: str, content: bytes) -> Graph:
             check_well_formed(name, text)
         text, is_xml = as_ntriples(name, text, is_xml), False
 
-    syntax, skipped = RdfFormat.RDF_XML if is_xml else RdfFormat.TURTLE, list[str]()
+    skipped: list[str] = []
     try:
-        parser = parse(_Watched(text), syntax, lenient=True)
-        ntriples = serialize(parser, format=RdfFormat.N_TRIPLES)
+        ntriples, prefixes = _as_ntriples(name, text, is_xml, skipped)
+    except MemoryError as error:
+        raise LimitError(f"Too large: {name} holds more text in one piece than fits ({error}).") from error
+    if skipped:
+        notices.append(f"{counted(len(skipped), 'statement')} not understood, and skipped: {some(skipped)}.")
+    progress.report("Sorting statements")
+    return Graph(split_ntriples(ntriples or b""), prefixes, notices, skipped)
+
+
+def _as_ntriples(
+    name: str, text: bytes, is_xml: bool, skipped: list[str]
+) -> tuple[bytes | None, dict[str, str]]:
+    """Given its own parser, the serialiser makes no Python object for a triple."""
+    parser = parse(_Watched(text), RdfFormat.RDF_XML if is_xml else RdfFormat.TURTLE, lenient=True)
+    try:
+        return serialize(parser, format=RdfFormat.N_TRIPLES), parser.prefixes
     except SyntaxError:
         if is_xml:
             check_well_formed(name, text)
         sound = sound_xml(text, skipped) if is_xml else sound_turtle(name, text, skipped)
-        ntriples = serialize(sound, format=RdfFormat.N_TRIPLES)
-        notices.append(f"{counted(len(skipped), 'statement')} not understood, and skipped: {some(skipped)}.")
-    progress.report("Sorting statements")
-    return Graph(split_ntriples(ntriples or b""), parser.prefixes, notices, skipped)
+        return serialize(sound, format=RdfFormat.N_TRIPLES), parser.prefixes
 
 
 def _utf8(name: str, content: bytes) -> bytes:
     """Turtle is Unicode, and XML declares what else it is."""
-    encoding = json.detect_encoding(content)
+    encoding: str = json.detect_encoding(content)
     declared = re.match(rb"""\s*<\?xml[^>]*encoding\s*=\s*["'](?!(?i:utf))([\w.-]+)""", content)
     if declared:
         encoding = declared[1].decode()

@@ -11,11 +11,18 @@ from ordersketch_core.errors import ReadError
 _MARKUP = re.compile(
     rb"""(?s)<!--.*?-->|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|(<(?:[^>"']++|"[^"]*"|'[^']*')*+>)|[^<\s][^<]*"""
 )
+_TURTLE_TOKEN = re.compile(
+    rb"""(?s)(["'])\1\1(?:\\.|.)*?(?:\1\1\1|\Z)|(["'])(?:\\.|[^\n])*?\2|<[^<>\n]*>|#[^\n]*|\\."""
+    rb"""|(?P<unclosed>["'][^\n]*?)(?=\.?[ \t\r]*\n\s*\S)"""
+)
+_NUMERIC_ID = re.compile(rb"""(\s\w+:)ID=(["'])(\d[\w.-]*)\2""")
 _PROPERTY_LEVEL = 2  # under the root and a subject
 
 
 def sound_turtle(name: str, text: bytes, skipped: list[str]) -> Iterator[Any]:
     """The parser goes on by itself after the next full stop."""
+    # An unclosed quote would swallow the lines below, so it becomes a fault that is local.
+    text = _TURTLE_TOKEN.sub(lambda token: b"= " if token["unclosed"] else token[0], text)
     parser = parse(text, RdfFormat.TURTLE, lenient=True)
     last_line = text.rstrip().count(b"\n") + 1
     while True:
@@ -34,6 +41,7 @@ def sound_turtle(name: str, text: bytes, skipped: list[str]) -> Iterator[Any]:
 
 def sound_xml(text: bytes, skipped: list[str]) -> Iterator[Any]:
     """After a fault this parser mistakes the subjects, so each part of well-formed XML is tried alone."""
+    text = _NUMERIC_ID.sub(rb'\1about="#\3"', text)  # no XML name, but its meaning is plain
     line, counted_to = 1, 0
 
     def triples(start: int, end: int, head: bytes, tail: bytes, level: int) -> Iterator[Any]:

@@ -154,6 +154,9 @@ def write_triples(table: pa.Table, stream: IO[bytes], as_xml: bool, prefixes: Ma
     ends = pc.replace_with_mask(ends, is_blank, joined("_:b", numbers))
     objects = ends[len(table) :]
     if as_xml:
+        for property in pc.unique(table["property"]).to_pylist():
+            if not re.search(r"[^\W\d][\w.-]*$", property):
+                raise WriteError(f"RDF/XML cannot name the property {property}. Save as .ttl instead.")
         for _ in range(2):  # neighbouring matches overlap
             objects = pc.replace_substring_regex(objects, _ESCAPED_NOT_IN_XML, r"\1 ")
         objects = pc.replace_substring_regex(objects, NOT_IN_XML, " ")
