@@ -4,19 +4,14 @@ Run ``python -m benchmarks.releases``.
 """
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv
 
-from benchmarks import measure
-from benchmarks.synthetic import synthetic
 from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.strings import TEXT, Texts, texts
-from ordersketch_core.formats import read
+from ordersketch_core.arrays.strings import TEXT, joined, texts
 from ordersketch_core.formats.omop import LANGUAGES
 from ordersketch_core.formats.rf2 import INFERRED, IS_A
 from ordersketch_core.formats.rf2.wording import ACCEPTABLE, DIALECTS, FULL_NAME, PREFERRED, SYNONYM
@@ -36,7 +31,7 @@ def write_rf2(ontology: Ontology, folder: Path) -> None:
     ids = FIRST_ID + np.arange(count)
     write("sct2_Concept_Snapshot", id=ids, definitionStatusId=900000000000074008)
 
-    terms = [_joined(labels, " (finding)"), labels, _joined(labels, " variant"), texts(synonyms["value"])]
+    terms = [joined(labels, " (finding)"), labels, joined(labels, " variant"), texts(synonyms["value"])]
     rows = np.arange(3 * count + len(synonyms))
     write(
         "sct2_Description_Snapshot-en",
@@ -51,7 +46,7 @@ def write_rf2(ontology: Ontology, folder: Path) -> None:
     members = random.permutation(2 * len(rows))
     write(
         "der2_cRefset_LanguageSnapshot-en",
-        id=_joined("00000000-0000-4000-8000-", pa.array(10**11 + members).cast(TEXT)),
+        id=joined("00000000-0000-4000-8000-", pa.array(10**11 + members).cast(TEXT)),
         refsetId=np.array(list(DIALECTS.values()))[members % 2],
         referencedComponentId=10 * FIRST_ID + members // 2,
         acceptabilityId=np.where(members // 2 < 2 * count, PREFERRED, ACCEPTABLE),
@@ -108,12 +103,6 @@ def write_omop(ontology: Ontology, folder: Path) -> None:
     _write(folder / "CONCEPT_SYNONYM.csv", names)
 
 
-def _joined(*parts: str | Texts) -> Texts:
-    return pc.binary_join_element_wise(
-        *(pa.scalar(part, TEXT) if isinstance(part, str) else part for part in (*parts, ""))
-    )
-
-
 def _write(path: Path, columns: dict[str, Any], line_end: str = "\n") -> None:
     """A column may be one value, which every row then has."""
     count = len(next(iter(columns.values())))
@@ -126,17 +115,3 @@ def _write(path: Path, columns: dict[str, Any], line_end: str = "\n") -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     options = csv.WriteOptions(delimiter="\t", eol=line_end, quoting_style="none", quoting_header="none")
     csv.write_csv(table, path, options)
-
-
-def main() -> None:
-    ontology = synthetic()
-    measure.heading("Releases of 500,000 concepts", ("Format", "Size (MB)", "Read (s)"))
-    for title, write in (("SNOMED CT (RF2)", write_rf2), ("OMOP", write_omop)):
-        with TemporaryDirectory() as folder:
-            write(ontology, Path(folder))
-            size = sum(path.stat().st_size for path in Path(folder).iterdir())
-            measure.row(title, size / 1e6, measure.best(lambda: read(folder), 2))
-
-
-if __name__ == "__main__":
-    main()

@@ -198,7 +198,9 @@ def _distinct(table: pa.Table, keys: Array, columns: list[str]) -> pa.Table:
         return table
     kept = ~flags(pc.is_in(keys, pa.array(shared)))
     suspects = table.filter(~kept).append_column("row", pa.array(np.flatnonzero(~kept)))
-    kept[suspects.group_by(columns).aggregate([("row", "min")])["row_min"].to_numpy()] = True
+    kept[suspects.group_by(columns, use_threads=False).aggregate([("row", "min")])["row_min"].to_numpy()] = (
+        True
+    )
     return _kept(table, kept)
 
 

@@ -44,7 +44,7 @@ def compare(old: Ontology, new: Ontology) -> Differences:
         for name in {"child", "parent", "concept"}.intersection(theirs.column_names):
             theirs = with_column(theirs, name, rows_in_first[theirs[name].to_numpy()])
         numbered = ours.append_column("row", pa.array(np.arange(len(ours))))
-        unmatched = numbered.join(theirs, ours.column_names, join_type="left anti")
+        unmatched = numbered.join(theirs, ours.column_names, join_type="left anti", use_threads=False)
         return first.by_id(unmatched.sort_by("row").drop_columns("row"))
 
     return Differences(

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ordersketch_core.arrays import Array
 from ordersketch_core.arrays.kernels import helper, in_parallel, kernel
@@ -32,6 +33,18 @@ def texts(values: Iterable[str | None] | Texts) -> Texts:
 
 def repeated(text: str, count: int) -> Texts:
     return pa.repeat(pa.scalar(text, TEXT), count)
+
+
+def joined(*parts: str | Texts) -> Texts:
+    """Row by row, the parts one after the other."""
+    columns = [pa.scalar(part, TEXT) if isinstance(part, str) else part for part in (*parts, "")]
+    return pc.binary_join_element_wise(*columns)
+
+
+def as_bytes(strings: Texts) -> bytes:
+    """All the strings, one after the other."""
+    offsets, data = buffers(strings)
+    return data[offsets[0] : offsets[-1]].tobytes()
 
 
 def flags(mask: Any) -> Array:

@@ -77,7 +77,7 @@ def losses(ontology: Ontology, name: str) -> list[str]:
     format, ending = _writer_for(name)
     lost = format.module.losses(ontology, ending)
     source = next((known for known in FORMATS if known.name == ontology.source.format), None)
-    if source and source.unread and not (source.patches_source and format.patches(source)):
+    if source and source.unread and not (source is format and source.patches_source):
         lost.append(f"What OrderSketch does not read from {source.title}: {source.unread}.")
     return lost
 

@@ -13,9 +13,8 @@ import pyarrow.json
 from ordersketch_core import limits, progress
 from ordersketch_core.arrays import Array
 from ordersketch_core.arrays.ragged import Ragged
-from ordersketch_core.arrays.strings import TEXT, Texts, flags, repeated, texts
+from ordersketch_core.arrays.strings import TEXT, Texts, as_bytes, flags, joined, repeated, texts
 from ordersketch_core.errors import ReadError, counted, some
-from ordersketch_core.formats.obo.writer import as_bytes, joined
 
 Objects = Any  # an Arrow array of structs
 Part = tuple[Array, Texts]  # for each piece of JSON, the row that it belongs to; and the pieces

@@ -37,7 +37,7 @@ _RELATIONSHIP = {
     "invalid_reason": TEXT,
 }
 _SYNONYM = {"concept_id": NUMBER, "concept_synonym_name": TEXT, "language_concept_id": NUMBER}
-_REPLACEMENTS = ("concept_replaced_by", "concept_same_as_to", "concept_poss_eq_to")
+_REPLACEMENTS = ("concept_replaced_by", "concept_same_as_to")
 # Every relationship is stated in both directions. These are turned round, and then count once.
 _REVERSES = {
     "subsumes": IS_A,

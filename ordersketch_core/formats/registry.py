@@ -20,16 +20,11 @@ class Format:
     endings: tuple[str, ...] = ()  # that are written in this format
     patches_source: bool = False  # whether its writer needs the original bytes
     is_release: bool = False  # if so, `signature` matches one file's name, and `read` takes all the files
-    also_patches: tuple[str, ...] = ()
     unread: str = ""  # what such a file may hold that its reader passes over
 
     @property
     def module(self) -> ModuleType:
         return import_module(f"ordersketch_core.formats.{self.name}")
-
-    def patches(self, source: "Format") -> bool:
-        """Whether writing this format keeps all of an original in that one."""
-        return self.patches_source and source.name in (self.name, *self.also_patches)
 
     def recognises(self, file: File) -> bool:
         if self.is_release:
@@ -41,12 +36,19 @@ class Format:
 
 # The first that recognises a file reads it. Any text may be a table, so that comes last.
 FORMATS = (
-    Format("rf2", "SNOMED CT", rb"(?i)(?:^|/)x?sct2_[a-z]+_[^/]*(?:Snapshot|Full|Delta)", is_release=True),
+    Format(
+        "rf2",
+        "SNOMED CT",
+        rb"(?i)(?:^|/)x?sct2_[a-z]+_[^/]*(?:Snapshot|Full|Delta)",
+        is_release=True,
+        unread="history, modules, relationship groups, other languages and reference sets",
+    ),
     Format(
         "omop",
         "OMOP",
         rb"(?i)(?:^|/)CONCEPT_(?:RELATIONSHIP|ANCESTOR|SYNONYM)\.(?:csv|tsv|txt)$",
         is_release=True,
+        unread="dates, other languages and tables such as DRUG_STRENGTH",
     ),
     Format(
         "icd10cm",
@@ -73,6 +75,7 @@ FORMATS = (
         rb"""|(?:<[^<>\n]*>|_:\S+)\s*(?:<[^<>\n]*>|a)\s*(?:\[|(?:<[^<>\n]*>|_:\S+|"[^\n]*"\S*)\s*[.;,]))""",
         (".owl", ".ttl", ".skos", ".rdf"),
         patches_source=True,
+        unread="other languages, notes, individuals, properties and logical axioms",
     ),
     Format(
         "obo",

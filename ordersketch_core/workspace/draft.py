@@ -132,7 +132,9 @@ def _patched(table: pa.Table, touched: pa.Table, concept_count: int) -> pa.Table
     is_touched[touched.column(0).to_numpy()] = True
     suspects = np.flatnonzero(is_touched[table.column(0).to_numpy()])
     numbered = table.take(suspects).append_column("position", pa.array(suspects))
-    gone = numbered.join(touched, table.column_names[:-1], join_type="left semi")["position"].to_numpy()
+    gone = numbered.join(touched, table.column_names[:-1], join_type="left semi", use_threads=False)[
+        "position"
+    ].to_numpy()
     if len(gone):
         kept = np.ones(len(table), bool)
         kept[gone] = False

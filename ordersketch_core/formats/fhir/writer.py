@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.strings import Texts, flags, repeated, texts
+from ordersketch_core.arrays.strings import Texts, flags, joined, repeated, texts
 from ordersketch_core.formats.decoding import utf8
 from ordersketch_core.formats.fhir.vocabulary import (
     HEADER,
@@ -31,7 +31,6 @@ from ordersketch_core.formats.json_columns import (
     quoted,
     write_list,
 )
-from ordersketch_core.formats.obo.writer import joined
 from ordersketch_core.ontology import ANNOTATION, EXACT, SYNONYM, Ontology
 
 _RESERVED = ("parent", "inactive", PLACEHOLDER)

@@ -118,7 +118,9 @@ class _Patch:
 
     def _remove(self, rows: Array, meanings: dict[str, Texts], removed: pa.Table) -> Array:
         clauses = pa.table({**meanings, "row": rows})
-        gone = clauses.join(removed, list(meanings), join_type="left semi")["row"].to_numpy()
+        gone = clauses.join(removed, list(meanings), join_type="left semi", use_threads=False)[
+            "row"
+        ].to_numpy()
         self.kept[self._line(gone)] = False
         return gone
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from ordersketch_core import progress
 from ordersketch_core.arrays import Array
 from ordersketch_core.arrays.ragged import Ragged
-from ordersketch_core.arrays.strings import TEXT, Texts, buffers, flags, repeated, texts
+from ordersketch_core.arrays.strings import Texts, as_bytes, flags, joined, repeated, texts
 from ordersketch_core.differences import FIELDS
 from ordersketch_core.errors import WriteError
 from ordersketch_core.formats.obo.scanner import Tag
@@ -110,11 +110,6 @@ def in_order(lines: list[Lines]) -> Texts:
     return pa.concat_arrays([batch for _, batch in lines]).take(order)
 
 
-def as_bytes(lines: Texts) -> bytes:
-    offsets, data = buffers(lines)
-    return data[offsets[0] : offsets[-1]].tobytes()
-
-
 def quoted(values: Texts) -> Texts:
     return _escaped(values, '"')
 
@@ -148,8 +143,3 @@ def _escaped(values: Texts, marks: str) -> Texts:
         if mark.encode() in present:
             values = pc.replace_substring(values, mark, "\\" + escape)
     return values
-
-
-def joined(*parts: str | Texts) -> Texts:
-    columns = [pa.scalar(part, TEXT) if isinstance(part, str) else part for part in (*parts, "")]
-    return pc.binary_join_element_wise(*columns)

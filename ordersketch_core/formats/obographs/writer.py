@@ -8,10 +8,9 @@ from urllib.parse import quote
 import numpy as np
 import pyarrow.compute as pc
 
-from ordersketch_core.arrays.strings import Texts, flags, repeated, texts
+from ordersketch_core.arrays.strings import Texts, flags, joined, repeated, texts
 from ordersketch_core.formats.iris import OURS, to_ids, to_iris
 from ordersketch_core.formats.json_columns import Part, by_kind, list_member, member, quoted, write_list
-from ordersketch_core.formats.obo.writer import joined
 from ordersketch_core.formats.obographs.vocabulary import (
     ID_PROPERTIES,
     NO_CONCEPTS,

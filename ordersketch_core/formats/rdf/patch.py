@@ -124,7 +124,9 @@ class _Patch:
             rows = rows_by_id_or_alias(texts(links[end]), stated.id_index, stated.by_id(stated.fact_table))
             links = with_column(links, end, stated.ids.take(rows))
         removed = pa.concat_tables(
-            table.join(unwanted, unwanted.column_names, join_type="left semi").select(["row", "node"])
+            table.join(unwanted, unwanted.column_names, join_type="left semi", use_threads=False).select(
+                ["row", "node"]
+            )
             for table, unwanted in [
                 (links, differences.removed_links),
                 (self.reading.facts, differences.removed_facts),

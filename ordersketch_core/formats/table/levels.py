@@ -43,7 +43,7 @@ def hierarchy(levels: list[Texts], ids: Texts) -> tuple[Texts, Texts, pa.Table, 
 def _ids_of_paths(paths: Array, ids: Texts) -> tuple[pa.Array, Texts]:
     """The paths that have exactly one id, and those ids."""
     table = pa.table({"path": paths, "id": ids}).filter(filled(ids))
-    grouped = table.group_by("path").aggregate([("id", "min"), ("id", "max")])
+    grouped = table.group_by("path", use_threads=False).aggregate([("id", "min"), ("id", "max")])
     grouped = grouped.filter(pc.equal(grouped["id_min"], grouped["id_max"]))
     return grouped["path"].combine_chunks(), texts(grouped["id_min"])
 
