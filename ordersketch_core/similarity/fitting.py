@@ -123,14 +123,14 @@ def _flip(code: Array, bit: int) -> None:
 
 
 @helper
-def _descend(code: Array, luck: int, slopes: Array, overlaps: Array) -> None:
+def _descend(code: Array, luck: np.uint64, slopes: Array, overlaps: Array) -> None:
     """Flip bits while one lessens the error. Each concept starts at its own bit, lest all choose the same."""
     bits, threshold = len(slopes), -overlaps[0, 0] / 2
     for bit in range(bits):
         if _is_set(code, bit):
             for other in range(bits):
                 slopes[other] += overlaps[bit, other]
-    bit, unchanged = int(np.uint64(luck) % np.uint64(bits)), 0
+    bit, unchanged = int(np.int64(luck % np.uint64(bits))), 0
     for _ in range(8 * bits):
         direction = np.float32(1 - 2 * _is_set(code, bit))
         unchanged += 1
