@@ -1,7 +1,4 @@
-"""Write a synthetic ontology as a SNOMED CT or OMOP release of full size, and time the readers on it.
-
-Run ``python -m benchmarks.releases``.
-"""
+"""Write a synthetic ontology as a SNOMED CT or OMOP release of full size."""
 
 from pathlib import Path
 from typing import Any

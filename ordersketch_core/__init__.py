@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ordersketch_core.errors import OrderSketchError
-    from ordersketch_core.export import write_closure, write_embeddings
+    from ordersketch_core.export import write_closure, write_embeddings, write_similarity_codes
     from ordersketch_core.formats import read, write
     from ordersketch_core.hierarchy.loops import Loop, find_loops
     from ordersketch_core.model import Model, build
@@ -29,11 +29,12 @@ __all__ = [
     "write",
     "write_closure",
     "write_embeddings",
+    "write_similarity_codes",
 ]
 
 _NAMES_BY_MODULE = {
     "errors": ["OrderSketchError"],
-    "export": ["write_closure", "write_embeddings"],
+    "export": ["write_closure", "write_embeddings", "write_similarity_codes"],
     "formats": ["read", "write"],
     "hierarchy.loops": ["Loop", "find_loops"],
     "model": ["Model", "build"],

@@ -1,22 +1,28 @@
 """Save what a model has computed, in the format that a path's ending names."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from os import PathLike
 from pathlib import Path
+from typing import IO, Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
 
 from ordersketch_core.embedding import exports
-from ordersketch_core.embedding.exports import Writer
 from ordersketch_core.errors import WriteError
 from ordersketch_core.formats import protect_source
 from ordersketch_core.formats.files import replacing
+from ordersketch_core.formats.table import csv_bytes
 from ordersketch_core.model import Model
+
+T = TypeVar("T")
 
 
 def write_embeddings(model: Model, path: str | PathLike[str]) -> None:
-    """Write ``.npz``, ``.parquet`` or word2vec ``.txt``. The last has its settings beside it, in ``.txt.json``."""
-    path = Path(path).expanduser()
-    _write(model, path, exports.EMBEDDING_WRITERS)
+    """Write ``.npz``, ``.parquet`` or word2vec ``.txt``, which has its settings beside it in ``.txt.json``."""
+    path = _unless_source(model, path)
+    _write(model.embedding, path, exports.EMBEDDING_WRITERS)
     if path.suffix.lower() == ".txt":
         with replacing(path.with_name(f"{path.name}.json")) as stream:
             stream.write(exports.settings_json(model.embedding).encode())
@@ -24,18 +30,48 @@ def write_embeddings(model: Model, path: str | PathLike[str]) -> None:
 
 def write_closure(model: Model, path: str | PathLike[str]) -> None:
     """Write descendant, ancestor and distance for every is-a pair, as ``.parquet`` or ``.csv``."""
-    _write(model, Path(path).expanduser(), exports.CLOSURE_WRITERS)
+    _write(model.embedding, _unless_source(model, path), exports.CLOSURE_WRITERS)
 
 
-def to_bytes(model: Model, writer: Writer) -> bytes:
+def write_similarity_codes(model: Model, path: str | PathLike[str], bits: int = 128) -> None:
+    """Write ``.npz`` with ids, and codes as the rows of bytes that FAISS's binary indexes take."""
+    _write(model, _unless_source(model, path), {".npz": similarity_codes_writer(bits)})
+
+
+def write_table(table: Any, path: Path) -> None:
+    """Write any table of results as ``.csv``, ``.tsv`` or ``.parquet``."""
+    from pyarrow import parquet
+
+    writers: dict[str, Callable[[pa.Table, IO[bytes]], object]] = {
+        ".csv": lambda rows, stream: stream.write(csv_bytes(rows)),
+        ".tsv": lambda rows, stream: stream.write(csv_bytes(rows, "\t")),
+        ".parquet": parquet.write_table,
+    }
+    _write(pa.table(table), path, writers)
+
+
+def similarity_codes_writer(bits: int) -> Callable[[Model, IO[bytes]], None]:
+    def write(model: Model, stream: IO[bytes]) -> None:
+        codes = model.similarity_codes(bits=bits).astype("<u8").view(np.uint8)
+        ids, settings = np.array(model.ontology.concepts["id"], str), exports.settings_json(model.embedding)
+        np.savez(stream, allow_pickle=False, ids=ids, codes=codes, settings=np.array(settings))
+
+    return write
+
+
+def to_bytes(content: T, writer: Callable[[T, IO[bytes]], object]) -> bytes:
     stream = io.BytesIO()
-    writer(model.embedding, stream)
+    writer(content, stream)
     return stream.getvalue()
 
 
-def _write(model: Model, path: Path, writers: Mapping[str, Writer]) -> None:
+def _unless_source(model: Model, path: str | PathLike[str]) -> Path:
+    protect_source(model.ontology, path := Path(path).expanduser())
+    return path
+
+
+def _write(content: T, path: Path, writers: Mapping[str, Callable[[T, IO[bytes]], object]]) -> None:
     if path.suffix.lower() not in writers:
-        raise WriteError(f"{path.name} must end in one of {', '.join(writers)}.")
-    protect_source(model.ontology, path)
+        raise WriteError(f"{path.name} must end in {' or '.join(writers)}.")
     with replacing(path) as stream:
-        writers[path.suffix.lower()](model.embedding, stream)
+        writers[path.suffix.lower()](content, stream)

@@ -9,7 +9,8 @@ NESTING = 200  # levels of XML, JSON or brackets
 UPPER_SET_ENTRIES = 500_000_000
 DIMENSION = 4096
 ORDER_BITS = 8192
-RESULT_BYTES = 8 * 2**30  # one array of vectors, codes or scores
+RESULT_BYTES = 8 * 2**30  # one array of vectors or codes
+MATRIX_BYTES = 2 * 2**30  # one matrix of scores
 
 
 def check(amount: float, limit: int, what: str) -> None:

@@ -25,6 +25,10 @@ from ordersketch_core.hierarchy import checks
 from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.hierarchy.loops import Loop, loops_in
 from ordersketch_core.ontology import IS_A, Ontology
+from ordersketch_core.similarity import information
+from ordersketch_core.similarity.codes import hamming, similarity_codes
+from ordersketch_core.similarity.exact import Measures
+from ordersketch_core.similarity.information import Information
 from ordersketch_core.terms import Terms
 from ordersketch_core.text import names
 from ordersketch_core.text.search import Search
@@ -68,6 +72,7 @@ class Model:
         self.relation = relation.strip().replace("-", "_") if relation not in ontology.relations else relation
         self.timings: dict[str, float] = {}  # seconds, by stage
         self._findings: dict[str, pd.DataFrame] = {}
+        self._similarity_codes: dict[tuple[int, str], Array] = {}
         self._evaluations: dict[int | None, Evaluation] = {}
         self.hierarchy: Hierarchy = self._timed("Finding loops", lambda: Hierarchy(ontology, self.relation))
         self._timed("Collecting upper sets", lambda: self.hierarchy.upper_sets)
@@ -84,6 +89,10 @@ class Model:
     @cached_property
     def terms(self) -> Terms:
         return Terms(self.ontology)
+
+    @cached_property
+    def measures(self) -> Measures:
+        return Measures(self.hierarchy)
 
     @cached_property
     def loops(self) -> list[Loop]:
@@ -187,6 +196,85 @@ class Model:
             names.senses(self.ontology, self.terms, side, inexact=True) for side in (pairs.lower, pairs.upper)
         )
         return evaluate_pairs(self.embedding, lower, upper, pairs.related)
+
+    def information(self, ids: Ids, *, counts: Any = None, items: Any = None) -> Information:
+        """Information content from a count beside each id, or from the item (say a patient) that has each."""
+        rows, given = self.index(ids).rows, pd.Series(items if counts is None else counts)
+        if (counts is None) == (items is None) or len(given) != len(rows):
+            raise UsageError("Give either counts or items, one for each id.")
+        if counts is None:
+            return information.from_annotations(self.hierarchy, given, rows)
+        return information.from_counts(
+            self.hierarchy, rows, pd.to_numeric(given, errors="coerce").to_numpy(float)
+        )
+
+    def similarity(
+        self, xs: Ids, ys: Ids, measure: str = "lch", information: Information | None = None
+    ) -> Array:
+        """Exactly how alike each x is to the y beside it, by path, lch, wup, resnik, lin, jiang or jaccard."""
+        return self.measures.scores(*self._pairs(xs, ys), measure, information)
+
+    def similarity_matrix(
+        self, xs: Ids, ys: Ids | None = None, measure: str = "lch", information: Information | None = None
+    ) -> Array:
+        rows = self.index(xs).rows
+        return self.measures.matrix(rows, rows if ys is None else self.index(ys).rows, measure, information)
+
+    def most_similar(
+        self, id: str, k: int = 10, measure: str = "lch", information: Information | None = None
+    ) -> pd.DataFrame:
+        """id, label, score and in_loop of the k other concepts that are most like this one."""
+        rows, scores = self.measures.most_similar(self.index(id).rows[0], k, measure, information)
+        return self._describe(rows, score=scores)
+
+    def set_similarity(
+        self,
+        firsts: Iterable[Ids],
+        seconds: Iterable[Ids],
+        measure: str = "lin",
+        information: Information | None = None,
+    ) -> Array:
+        """A matrix of best-match averages: each of the first sets of concepts against each of the second."""
+        return self.measures.best_match_averages(
+            self._sets(firsts), self._sets(seconds), measure, information
+        )
+
+    def shared_hypernyms(self, x: str, y: str) -> pd.DataFrame:
+        """id, label, in_loop, from_x and from_y of each concept at or above both, nearest first."""
+        sides = []
+        for name, id in (("from_x", x), ("from_y", y)):
+            reached, distances = self.hierarchy.above(self.index(id).rows)
+            sides.append(self._describe(reached.items, **{name: distances}))
+        shared = sides[0].merge(sides[1])
+        return shared.iloc[np.argsort(shared["from_x"] + shared["from_y"], kind="stable")].reset_index(
+            drop=True
+        )
+
+    def similarity_codes(self, ids: Ids | None = None, bits: int = 128, method: str = "fitted") -> Array:
+        """Bit codes whose Hamming distance follows LCH. Any edit may change them all."""
+        if (bits, method) not in self._similarity_codes:
+            self._similarity_codes[bits, method] = similarity_codes(self.measures, bits, self.seed, method)
+        codes = self._similarity_codes[bits, method]
+        return codes.copy() if ids is None else take_rows(codes, self.index(ids).rows)
+
+    def code_distances(self, xs: Ids, ys: Ids, bits: int = 128) -> Array:
+        """The Hamming distance between the similarity codes of each pair."""
+        self.similarity_codes([], bits)
+        return hamming(self._similarity_codes[bits, "fitted"], *self._pairs(xs, ys))
+
+    def resolve(self, ids_or_terms: Iterable[str]) -> names.Resolved:
+        """The row of the one concept that each id or term names, and the reason where there is none."""
+        wanted = _as_texts(ids_or_terms)
+        if ((rows := self.ontology.rows(wanted)) >= 0).all():
+            return names.Resolved(rows, {})
+        return names.resolve(self.ontology, self.terms, wanted)
+
+    def _sets(self, sets: Iterable[Ids]) -> Ragged:
+        sets = list(sets)
+        if any(isinstance(ids, str) for ids in sets):
+            raise UsageError("Give a list of sets of ids, such as [[a, b], [c]].")
+        rows = [np.unique(self.index(ids).rows) for ids in sets]
+        return Ragged.sized(np.array([*map(len, rows)]), np.concatenate([*rows, np.empty(0, np.int32)]))
 
     @cached_property
     def _search(self) -> Search:

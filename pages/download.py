@@ -64,7 +64,7 @@ with embeddings:
     with st.container(horizontal=True):
         offer(
             "Download the embeddings",
-            partial(export.to_bytes, model, exports.EMBEDDING_WRITERS[ending]),
+            partial(export.to_bytes, model.embedding, exports.EMBEDDING_WRITERS[ending]),
             ending,
         )
         if ending == ".txt":
@@ -76,7 +76,7 @@ with closure:
     st.caption("Every concept with each of its broader concepts, for cohort queries in SQL.")
     offer(
         "Download the closure table",
-        partial(export.to_bytes, model, exports.CLOSURE_WRITERS[ending]),
+        partial(export.to_bytes, model.embedding, exports.CLOSURE_WRITERS[ending]),
         f"-closure{ending}",
     )
 

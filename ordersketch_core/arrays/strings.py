@@ -38,7 +38,7 @@ def repeated(text: str, count: int) -> Texts:
 def joined(*parts: str | Texts) -> Texts:
     """Row by row, the parts one after the other."""
     columns = [pa.scalar(part, TEXT) if isinstance(part, str) else part for part in (*parts, "")]
-    return pc.binary_join_element_wise(*columns)
+    return texts(pc.binary_join_element_wise(*columns))
 
 
 def as_bytes(strings: Texts) -> bytes:

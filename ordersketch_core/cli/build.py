@@ -1,6 +1,8 @@
-"""Write the embeddings, or the closure table."""
+"""Write the embeddings, the closure table or the similarity codes."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import ordersketch_core as osk
@@ -12,18 +14,24 @@ def describe(parser: ArgumentParser) -> None:
     sources.add_sources(parser)
     parser.add_argument("-o", "--output", type=Path, metavar="OUT", help=".npz, .parquet or word2vec .txt")
     parser.add_argument("--closure", type=Path, metavar="OUT", help="every is-a pair, as .parquet or .csv")
+    parser.add_argument("--similarity-codes", type=Path, metavar="OUT", help="bit codes for FAISS, as .npz")
+    parser.add_argument(
+        "--bits", type=int, default=128, metavar="N", help="their length, a multiple of 64 (128)"
+    )
     sources.add_settings(parser)
 
 
 def run(arguments: Namespace) -> None:
-    if not (arguments.output or arguments.closure):
-        raise UsageError("Say where to write, with -o or --closure.")
+    outputs: list[tuple[Path | None, Callable[[osk.Model, Path], None]]] = [
+        (arguments.output, osk.write_embeddings),
+        (arguments.closure, osk.write_closure),
+        (arguments.similarity_codes, partial(osk.write_similarity_codes, bits=arguments.bits)),
+    ]
+    if not any(path for path, _ in outputs):
+        raise UsageError("Say where to write, with -o, --closure or --similarity-codes.")
     model = sources.model(arguments)
-    if loops := model.hierarchy.is_loop.sum():
-        terminal.note(
-            f"Notice: {counted(loops, 'loop')}; each counts as one concept. See `ordersketch check`."
-        )
-    for write, path in ((osk.write_embeddings, arguments.output), (osk.write_closure, arguments.closure)):
+    sources.note_loops(model)
+    for path, write in outputs:
         if path:
-            write(model, path)
+            write(model, sources.protect_inputs(path, arguments))
             terminal.note(f"Wrote {counted(len(model.ontology), 'concept')} to {path}.")

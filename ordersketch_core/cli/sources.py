@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import ordersketch_core as osk
 from ordersketch_core.cli import terminal
+from ordersketch_core.errors import UsageError, counted
 
 if TYPE_CHECKING:
     from ordersketch_core import Model, Ontology, Workspace
@@ -45,6 +46,40 @@ def add_settings(parser: ArgumentParser) -> None:
 
 def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def add_table_output(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="OUT", help=".csv, .tsv or .parquet, in place of stdout"
+    )
+    add_json(parser)
+
+
+def deliver(table: Any, arguments: Namespace) -> None:
+    if arguments.output:
+        from ordersketch_core.export import write_table
+
+        write_table(table, protect_inputs(arguments.output, arguments))
+    else:
+        terminal.say_table(table, arguments.json)
+
+
+def protect_inputs(output: Path, arguments: Namespace) -> Path:
+    """Refuse to write over any other file that the command was given."""
+    given = [
+        path for value in vars(arguments).values() for path in (value if isinstance(value, list) else [value])
+    ]
+    for path in given:
+        if isinstance(path, Path) and path is not output and path.resolve() == output.resolve():
+            raise UsageError(f"{output} is named twice. Choose another name for the result.")
+    return output
+
+
+def note_loops(model: "Model") -> None:
+    if loops := model.hierarchy.is_loop.sum():
+        terminal.note(
+            f"Notice: {counted(loops, 'loop')}; each counts as one concept. See `ordersketch check`."
+        )
 
 
 def opened(path: Path, arguments: Namespace) -> "Ontology | Workspace":

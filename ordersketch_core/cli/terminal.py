@@ -13,6 +13,7 @@ from ordersketch_core import progress
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # a label must not steer the terminal or break a row
 
@@ -29,13 +30,28 @@ def say_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
 
 
-def say_table(table: "pd.DataFrame", as_json: bool = False) -> None:
+def say_table(table: "pa.Table | pd.DataFrame", as_json: bool = False) -> None:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    from ordersketch_core.arrays.strings import TEXT, texts
+
+    table = table if isinstance(table, pa.Table) else pa.Table.from_pandas(table, preserve_index=False)
     if as_json:
-        say_json(json.loads(table.to_json(orient="records")))
+        say_json(table.to_pylist())
         return
-    say(*table.columns)
-    for row in table.round(4).itertuples(index=False):
-        say(*row)
+    say(*table.column_names)
+    for batch in table.to_batches(100_000):
+        cells = (
+            pc.round(column, 6)
+            if pa.types.is_floating(column.type)
+            else pc.replace_substring_regex(column.cast(TEXT), _CONTROL.pattern, " ")
+            for column in batch.columns
+        )
+        if lines := pc.binary_join_element_wise(
+            *(texts(column.cast(TEXT)) for column in cells), pa.scalar("\t", TEXT)
+        ).to_pylist():
+            print("\n".join(lines))
 
 
 @contextmanager

@@ -47,9 +47,11 @@ class PairEvaluation:
 
 def read_labelled_pairs(file: File) -> LabelledPairs:
     """Read rows of narrower term, broader term and label; or BLESS's concept, class, relation and relatum."""
-    from ordersketch_core.formats.table import read_rows
+    from ordersketch_core.formats.table import read_numbered_rows
 
-    table = read_rows(file, (*_LOWER, *_UPPER, "label", "relation", "related"))
+    table, _, notices = read_numbered_rows(file, (*_LOWER, *_UPPER, "label", "relation", "related"))
+    if notices:
+        raise ReadError(file.name, f"not every row can be used. {notices[0]}")
     columns = {name.lower(): texts(table[name]) for name in table.column_names}
     known = {
         name: flags(pc.is_in(pc.utf8_lower(cells), texts(_RELATED + _UNRELATED)))

@@ -6,7 +6,7 @@ import numpy as np
 
 from ordersketch_core import limits
 from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.kernels import kernel
+from ordersketch_core.arrays.kernels import in_parallel, kernel
 from ordersketch_core.arrays.ragged import Ragged
 
 
@@ -16,7 +16,15 @@ class Walks(NamedTuple):
 
 
 def walk(neighbours: Ragged, origins: Array) -> Walks:
-    origins = np.array(origins, np.int32)
+    parts = in_parallel(lambda part: _walk_from(neighbours, np.array(origins[part], np.int32)), len(origins))
+    if len(parts) == 1:
+        return parts[0]
+    columns = zip(*((reached.sizes, reached.items, distances) for reached, distances in parts), strict=True)
+    sizes, items, distances = map(np.concatenate, columns)
+    return Walks(Ragged.sized(sizes, items), distances)
+
+
+def _walk_from(neighbours: Ragged, origins: Array) -> Walks:
     starts = np.zeros(len(origins) + 1, np.int64)
     seen = np.zeros(len(neighbours), np.bool_)
     found = np.empty((2, len(neighbours) + 32 * len(origins)), np.int32)

@@ -1,11 +1,14 @@
-"""Plotly figures of an evaluation. They show no user's text, which Plotly would read as HTML."""
+"""Plotly figures. Plotly reads text as HTML, so a user's is escaped."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from html import escape
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from ordersketch_core.arrays import Array
 from ordersketch_core.embedding.scores import Scores
 
 RULE_TITLES = {"ratio": "Ratio", "corrected": "Corrected ratio", "order_code": "Order code"}
@@ -56,6 +59,44 @@ def area_by_dimension(areas: pd.DataFrame) -> None:
     for rule, line in _LINES.items():
         figure.add_scatter(x=areas["dim"], y=areas[rule], name=RULE_TITLES[rule], line=line)
     show(figure, "Dimension", "Area under the ROC curve")
+
+
+def heat_map(labels: Sequence[str], matrix: Array) -> None:
+    numbers = "%{z:.2f}" if len(labels) <= 12 else None
+    figure = go.Figure(
+        go.Heatmap(
+            z=matrix,
+            colorscale="Blues",
+            texttemplate=numbers,
+            hovertemplate="%{x}<br>%{y}<br>%{z:.3f}<extra></extra>",
+        )
+    )
+    ticks = {
+        "tickvals": list(range(len(labels))),
+        "ticktext": [escape(label[:40], quote=False) for label in labels],
+    }
+    show(
+        figure.update_xaxes(ticks).update_yaxes(ticks, autorange="reversed"),
+        height=min(380 + 8 * len(labels), 900),
+    )
+
+
+def code_agreement(distances: Array, lch: Array) -> None:
+    points, counts = np.unique(np.column_stack([distances, lch]), axis=0, return_counts=True)
+    marker = {"color": _BLUE, "size": 3 + 14 * np.sqrt(counts / counts.max(initial=1))}
+    figure = go.Figure(go.Scatter(x=points[:, 0], y=points[:, 1], mode="markers", marker=marker))
+    show(figure, "Bits that differ between the codes", "Exact LCH")
+
+
+def correlation_by_bits(
+    bits: Sequence[int], pearson: Sequence[float | None], spearman: Sequence[float | None]
+) -> None:
+    figure = go.Figure()
+    for name, values, line in zip(
+        ("Pearson’s r", "Spearman’s ρ"), (pearson, spearman), _LINES.values(), strict=True
+    ):
+        figure.add_scatter(x=bits, y=values, name=name, line=line)
+    show(figure.update_xaxes(tickvals=bits), "Bits", "Correlation with exact LCH")
 
 
 def show(figure: go.Figure, x_title: str = "", y_title: str = "", height: int = 290) -> None:

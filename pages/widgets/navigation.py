@@ -15,6 +15,7 @@ _PAGES = {
     "add": ("Add concepts", "add_circle"),
     "checks": ("Checks", "fact_check"),
     "embeddings": ("Embeddings", "show_chart"),
+    "similarity": ("Similarity", "compare_arrows"),
     "release": ("New release", "upgrade"),
     "history": ("History", "history"),
     "download": ("Download", "download"),

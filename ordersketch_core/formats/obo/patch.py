@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.strings import Texts, flags, from_buffers, repeated, texts
+from ordersketch_core.arrays.strings import Texts, as_bytes, flags, from_buffers, joined, repeated, texts
 from ordersketch_core.assembly import rows_by_id_or_alias
 from ordersketch_core.differences import FIELDS, Differences, compare
 from ordersketch_core.errors import WriteError
@@ -71,7 +71,7 @@ class _Patch:
         self._remove_facts()
         self._add([self._change(field) for field in FIELDS])
         kept = np.flatnonzero(self.kept)
-        return writer.as_bytes(writer.in_order([(kept, self.lines.take(kept)), *self.insertions]))
+        return as_bytes(writer.in_order([(kept, self.lines.take(kept)), *self.insertions]))
 
     def _line(self, rows: Array) -> Array:
         return np.searchsorted(self.offsets, self.document.clauses.starts[rows], "right") - 1
@@ -103,7 +103,7 @@ class _Patch:
         parts = parts[self.kept[self._line(document.id_rows[document.term[parts]])]]
         self.kept[self._line(parts)] = False
         values = writer.quoted(document.clauses.values(parts))
-        notes = writer.joined('property_value: former_intersection_of "', values, '" xsd:string\n')
+        notes = joined('property_value: former_intersection_of "', values, '" xsd:string\n')
         self._insert(self._line(parts), notes)
 
     def _remove_facts(self) -> None:
@@ -145,7 +145,7 @@ class _Patch:
         before = self._slices(self.offsets[lines], clauses.starts[rows])
         after = self._slices(clauses.ends[rows], self.offsets[lines + 1])
         escaped = writer.unquoted(values) if field == "label" else writer.quoted(values)
-        self.insertions.append((lines, writer.joined(before, escaped, after)))
+        self.insertions.append((lines, joined(before, escaped, after)))
         return np.setdiff1d(self.new.id_index.find(ids), concepts)
 
     def _slices(self, starts: Array, ends: Array) -> Texts:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ordersketch_core.arrays import Array
 from ordersketch_core.arrays.ragged import pair_keys
-from ordersketch_core.arrays.strings import StringIndex, Texts, flags, texts
+from ordersketch_core.arrays.strings import StringIndex, Texts, flags, joined, texts
 from ordersketch_core.assembly import rows_by_id_or_alias, with_column
 from ordersketch_core.differences import Differences, compare
 from ordersketch_core.errors import WriteError
@@ -16,7 +16,7 @@ from ordersketch_core.formats.rdf import vocabulary as v
 from ordersketch_core.formats.rdf.graph import Graph
 from ordersketch_core.formats.rdf.reader import Reading
 from ordersketch_core.formats.rdf.wording import SERVES, Wording
-from ordersketch_core.formats.rdf.writer import Phrasing, joined, known_terms, literals, triples
+from ordersketch_core.formats.rdf.writer import Phrasing, known_terms, literals, triples
 from ordersketch_core.ontology import Ontology
 
 _ROUNDS = 4

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyoxigraph import NamedNode, RdfFormat, parse, serialize
 
-from ordersketch_core.arrays.strings import TEXT, Texts, buffers, flags, repeated, texts
+from ordersketch_core.arrays.strings import TEXT, Texts, buffers, flags, joined, repeated, texts
 from ordersketch_core.errors import WriteError
 from ordersketch_core.formats.iris import OURS, to_iris
 from ordersketch_core.formats.rdf import vocabulary as v
@@ -23,11 +23,6 @@ _ESCAPED_NOT_IN_XML = r"((?:^|[^\\])(?:\\\\)*)\\(?:[bf]|u00[01].|uFFF[EF])"
 _RESTRICTION = re.compile(rb'\n\t<owl:Restriction rdf:nodeID="(\w+)">(?:\s*<[^<>]*/>)*\s*</owl:Restriction>')
 _LINK_TO_BLANK = re.compile(rb'<rdfs:subClassOf rdf:nodeID="(\w+)"/>')
 _TRUE = f'"true"^^<{v.XSD}boolean>'
-
-
-def joined(*parts: Texts | str) -> Texts:
-    scalars = (pa.scalar(part, TEXT) if isinstance(part, str) else part for part in (*parts, ""))
-    return texts(pc.binary_join_element_wise(*scalars))
 
 
 def triples(subjects: Texts, properties: Texts | str, objects: Texts | str) -> pa.Table:

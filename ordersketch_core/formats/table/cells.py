@@ -59,7 +59,7 @@ def split(cells: Texts, pattern: str = "") -> tuple[Array, Texts]:
     return rows[lists.value_parent_indices().to_numpy()][kept], values.filter(kept)
 
 
-def joined(rows: Array, values: Texts, row_count: int) -> Texts:
+def as_cells(rows: Array, values: Texts, row_count: int) -> Texts:
     """The reverse of `split`: a cell for each row."""
     values = pc.replace_substring(values, "|", r"\|") if holds(values, "|") else values
     starts = np.append(0, np.cumsum(np.bincount(rows, minlength=row_count)))

@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from ordersketch_core import limits
 from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.strings import TEXT, Texts, buffers, texts
+from ordersketch_core.arrays.strings import TEXT, Texts, as_bytes, joined, texts
 from ordersketch_core.errors import ReadError
 from ordersketch_core.formats.decoding import utf8
 from ordersketch_core.formats.files import HEAD_BYTES, File
@@ -83,8 +83,7 @@ def csv_bytes(table: "pa.Table | pd.DataFrame", separator: str = ",") -> bytes:
     if not columns:
         return b""
     lines = pc.binary_join_element_wise(*columns, pa.scalar(separator, TEXT))
-    offsets, data = buffers(pc.binary_join_element_wise(lines, *texts(["", "\n"])))
-    content = data[: offsets[-1]].tobytes()
+    content = as_bytes(joined(lines, "\n"))
     return content if content.isascii() else codecs.BOM_UTF8 + content
 
 
@@ -102,8 +101,7 @@ def _written(column: Any) -> Texts:
         cells = pc.replace_substring_regex(cells, f"^({_FORMULA})", r"'\1")
     if not any(holds(cells, character) for character in '",;\t\r\n'):
         return cells
-    quote, nothing = texts(['"', ""])
-    quoted = pc.binary_join_element_wise(quote, pc.replace_substring(cells, '"', '""'), quote, nothing)
+    quoted = joined('"', pc.replace_substring(cells, '"', '""'), '"')
     return pc.if_else(matching(cells, r'[",;\t\r\n]'), quoted, cells)
 
 

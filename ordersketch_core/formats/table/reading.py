@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.strings import TEXT, Texts, repeated, texts
+from ordersketch_core.arrays.strings import Texts, joined, repeated, texts
 from ordersketch_core.assembly import assemble
 from ordersketch_core.formats.files import File
 from ordersketch_core.formats.options import ReadOptions
@@ -108,7 +108,7 @@ def _kinds(relations: Texts) -> tuple[Array, Texts]:
     """Whether each relation is is-a, and its kind as a fact."""
     words = pc.replace_substring_regex(pc.utf8_lower(relations), r"[\s_-]+", "_")
     is_a = matching(pc.replace_substring(words, "_", ""), f"^(?:rdfs:|skos:)?(?:{IS_A_WORDS}|)$")
-    return is_a, pc.binary_join_element_wise(pa.scalar(RELATION, TEXT), words, pa.scalar("", TEXT))
+    return is_a, joined(RELATION, words)
 
 
 def _facts(sheet: Sheet, roles: Roles, ids: Texts) -> Iterator[pa.Table]:

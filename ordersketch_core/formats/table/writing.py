@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordersketch_core.arrays.strings import texts
-from ordersketch_core.formats.table.cells import escaped, escaped_ids, joined
+from ordersketch_core.formats.table.cells import as_cells, escaped, escaped_ids
 from ordersketch_core.formats.table.delimited import csv_bytes
 from ordersketch_core.formats.table.headers import FACT_KINDS, header_of
 from ordersketch_core.formats.table.workbook import write_sheet
@@ -33,12 +33,12 @@ def _table(ontology: Ontology) -> pa.Table:
     def fact_column(kind: str) -> pa.Array:
         stated = facts.filter(pc.equal(facts["kind"], kind))
         values = (escaped_ids if kind == REPLACED_BY else escaped)(texts(stated["value"]))
-        return joined(stated["concept"].to_numpy(), values, len(ids))
+        return as_cells(stated["concept"].to_numpy(), values, len(ids))
 
     columns = {
         "id": ids,
         "label": escaped(ontology.labels),
-        "parents": joined(links["child"].to_numpy(), ids.take(links["parent"].to_numpy()), len(ids)),
+        "parents": as_cells(links["child"].to_numpy(), ids.take(links["parent"].to_numpy()), len(ids)),
         "synonyms": fact_column(EXACT),
         "related_synonyms": fact_column(RELATED),
         "definition": escaped(texts(concepts["definition"])),

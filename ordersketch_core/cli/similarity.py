@@ -1,0 +1,38 @@
+"""Score a file of pairs of concepts."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ordersketch_core.cli import sources, terminal
+
+
+def describe(parser: ArgumentParser) -> None:
+    sources.add_sources(parser)
+    parser.add_argument("pairs", type=Path, metavar="PAIRS", help="a table with two ids or terms in each row")
+    measures = "path, lch, wup, resnik, lin, jiang, jaccard or all; may be repeated (lch)"
+    parser.add_argument("--measure", action="append", metavar="NAME", help=measures)
+    parser.add_argument(
+        "--information",
+        type=Path,
+        metavar="FILE",
+        help="a table of concept and count, or of item and concept",
+    )
+    sources.add_table_output(parser)
+
+
+def run(arguments: Namespace) -> None:
+    from ordersketch_core.formats.files import file_at
+    from ordersketch_core.similarity.exact import MEASURES
+    from ordersketch_core.similarity_files import read_information, score_file
+
+    model, measures = sources.model(arguments), list(dict.fromkeys(arguments.measure or ["lch"]))
+    information, notices = (
+        read_information(model, file_at(arguments.information)) if arguments.information else (None, [])
+    )
+    scored = score_file(
+        model, file_at(arguments.pairs), MEASURES if "all" in measures else measures, information
+    )
+    sources.note_loops(model)
+    for notice in notices + scored.problems:
+        terminal.note(notice)
+    sources.deliver(scored.table, arguments)

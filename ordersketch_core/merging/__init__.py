@@ -1,0 +1,1 @@
+"""Two ontologies into one: proposing matches, and merging with the order kept."""

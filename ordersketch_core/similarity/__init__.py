@@ -1,0 +1,1 @@
+"""How alike concepts are: exact measures, and short bit codes that follow one of them."""

@@ -1,0 +1,196 @@
+"""How alike concepts are."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from ordersketch_core import export
+from ordersketch_core.errors import some
+from ordersketch_core.formats.files import file_from_bytes
+from ordersketch_core.formats.table import csv_bytes
+from ordersketch_core.model import Index
+from ordersketch_core.similarity.codes import Agreement, agreement
+from ordersketch_core.similarity.information import Information
+from ordersketch_core.similarity_files import read_information
+from pages.widgets import charts, diagrams, lists, markup, navigation, session
+from pages.widgets.markup import concept, faint, html
+from pages.widgets.pickers import pick_concept
+
+MEASURES = {
+    "lin": ("Lin", "how specific their shared meaning is beside their own; 0 to 1"),
+    "wup": ("Wu–Palmer", "how deep they meet beside how far apart they are; 0 to 1"),
+    "jaccard": ("Jaccard", "the share of broader concepts that they have in common; 0 to 1"),
+    "path": ("Path", "1 divided by one more than the links between them"),
+    "lch": ("Leacock–Chodorow (LCH)", "the links between them, beside the depth of the ontology"),
+    "resnik": ("Resnik", "how specific their shared meaning is"),
+    "jiang": ("Jiang–Conrath", "how little each adds to their shared meaning; 0 to 1"),
+}
+MOST_LISTED = 200
+CODE_BITS = (64, 128, 256, 512)
+
+
+def choose_measure() -> str:
+    return st.selectbox(
+        "Measure",
+        list(MEASURES),
+        format_func=lambda name: ": ".join(MEASURES[name]),
+        key="measure",
+        persist_state="session",
+    )
+
+
+def listed(label: str, key: str) -> Index:
+    typed = st.text_area(label, key=key, persist_state="session", placeholder="One name or id on each line")
+    found = model.resolve([line for line in typed.splitlines() if line.strip()][:MOST_LISTED])
+    if found.problems:
+        markup.tell(f"Left out: {some(list(found.problems.values()))}.", "warning")
+    if len(typed.split("\n")) > MOST_LISTED:
+        st.caption(f"Only the first {MOST_LISTED} are used. `ordersketch similarity` takes any number.")
+    return Index(model.hierarchy, found.rows[found.rows >= 0])
+
+
+def compare() -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        x = pick_concept(model, "First concept", "first")
+    with right:
+        y = pick_concept(model, "Second concept", "second")
+    if not (x and y):
+        markup.tell("Type two concepts to see how alike they are.")
+        return
+    shared = model.shared_hypernyms(x, y)
+    with left:
+        rows = [
+            (html("{}<br>{}", title, faint(meaning)), f"{model.similarity(x, y, name, information)[0]:.3f}")
+            for name, (title, meaning) in MEASURES.items()
+        ]
+        markup.show(markup.table(["Measure", "Score"], rows))
+    with right:
+        if shared.empty:
+            markup.tell("They have no broader concept in common.")
+            return
+        nearest = shared.iloc[0]
+        markup.clickable(
+            html("They meet nearest at <b>{}</b>.", concept(nearest["id"], nearest["label"])), "meeting"
+        )
+        between = [id for start in (x, y) for id in model.chain(start, nearest["id"])["id"][:8]]
+        labels = {id: model.ontology.label(id) for id in [*between, *shared["id"][:10]]}
+        arrows = [diagrams.Arrow(*link) for link in model.links_among(list(labels)).itertuples(index=False)]
+        diagrams.draw(labels, arrows, "The two concepts and the broader concepts that they share", [x, y])
+
+
+def most_similar() -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        id, measure = pick_concept(model, "Concept", "first"), choose_measure()
+    if id:
+        with right:
+            found = model.most_similar(id, 20, measure, information)
+            rows = [(concept(row.id, row.label), f"{row.score:.3f}") for row in found.itertuples()]
+            markup.clickable(markup.table(["Most similar", "Score"], rows), "most similar")
+
+
+def heat_map() -> None:
+    left, right = st.columns([1, 2], gap="medium")
+    with left:
+        concepts, measure = listed("Paste a list of concepts", "list"), choose_measure()
+    if len(concepts) > 1:
+        with right:
+            table = model.ontology.describe(concepts.rows)
+            matrix = model.similarity_matrix(concepts, None, measure, information)
+            charts.heat_map(table["label"].tolist(), matrix)
+            lists.download(
+                "Download the scores",
+                lambda: csv_bytes(table.join(pd.DataFrame(matrix, columns=table["id"]), rsuffix=" ")),
+                "similarity.csv",
+            )
+
+
+def two_lists() -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        first = listed("One patient’s findings", "list")
+    with right:
+        second = listed("Another’s", "other list")
+    measure = choose_measure()
+    if len(first) and len(second):
+        st.metric(
+            "Best-match average", f"{model.set_similarity([first], [second], measure, information)[0, 0]:.3f}"
+        )
+        st.caption(
+            "Each finding is scored against its best match in the other list, and the scores are averaged."
+        )
+
+
+def codes() -> None:
+    st.caption(
+        "Short codes for fast search: the more bits two concepts’ codes share, the more alike they are."
+    )
+    scatter, by_width = st.columns(2, gap="medium")
+
+    def measured(bits: int) -> Agreement:
+        with session.working():
+            return session.remembered(
+                f"agreement {bits}",
+                model.hierarchy,
+                lambda: agreement(model.measures, model.similarity_codes(bits=bits), model.seed),
+            )
+
+    with scatter:
+        bits = st.segmented_control("Bits", CODE_BITS, default=128, required=True)
+        result = measured(bits)
+        if result.pearson is None:
+            markup.tell("All concepts are equally alike so far, so there is nothing to plot.")
+            return
+        charts.code_agreement(result.distances, result.lch)
+        st.caption(
+            f"On random pairs, the codes follow exact LCH with r = {result.pearson:.3f} and ρ = {result.spearman:.3f}; 1 is perfect."
+        )
+        lists.download(
+            "Download the codes",
+            partial(export.to_bytes, model, export.similarity_codes_writer(bits)),
+            "similarity-codes.npz",
+        )
+    with by_width:
+        if st.toggle("Compare all lengths", len(model.ontology) < 5000):
+            results = [measured(bits) for bits in CODE_BITS]
+            charts.correlation_by_bits(
+                CODE_BITS, [result.pearson for result in results], [result.spearman for result in results]
+            )
+
+
+def own_information() -> Information | None:
+    with st.expander("Weigh concepts by your own counts or annotations", type="compact"):
+        upload = st.file_uploader("A table with the columns concept and count, or item and concept")
+        st.caption("Lin, Resnik and Jiang–Conrath then call a concept specific when it is rare in your data.")
+    if not upload:
+        return None
+    read = partial(read_information, model, file_from_bytes(upload.name, upload.getvalue()))
+    found, notices = session.remembered("information", (upload.file_id, model.hierarchy), read)
+    for notice in notices:
+        markup.tell(notice, "warning")
+    return found
+
+
+navigation.heading("Similarity", "How alike two concepts are, by where they stand in the ontology.")
+model = session.workspace().model
+if len(model.ontology) < 2:
+    markup.tell("There is nothing to compare yet.")
+    navigation.next_step("add", "Add a concept")
+    st.stop()
+if model.hierarchy.is_loop.any():
+    st.caption("This ontology has loops. A score may pass through one, whose concepts count as one.")
+views = st.container()
+information = own_information()
+with views:
+    navigation.tabs(
+        "similarity tab",
+        {
+            "Compare two": compare,
+            "Most similar": most_similar,
+            "Heat map": heat_map,
+            "Two lists": two_lists,
+            "Short codes": codes,
+        },
+    )
