@@ -35,7 +35,6 @@ def similarity_codes(measures: Measures, bits: int = 128, seed: int = 0, method:
     bits, seed = int(bits), int(seed)
     limits.check(len(measures.hierarchy) * bits // 8, limits.RESULT_BYTES, "the bytes of the codes")
     if method == "fitted":
-        limits.check(bits, limits.ORDER_BITS, "the bits of a fitted code")
         return fitted(measures, bits, seed)
     tree = cut_to_tree(measures.hierarchy, seed)
     return _FROM_TREE[method](tree, bits)[tree.nodes]

@@ -1,10 +1,12 @@
 """Bit codes whose Hamming distances are fitted, by least squares, to exact distances.
 
 A sample of concepts, the *anchors*, is fitted first, against itself. Every concept then starts from
-its parent's code, flips the bits of its own link, and flips more while that lessens its squared
+its parent's code, flips the bit of its own link, and flips others while that lessens its squared
 error against the anchors. With the anchors' bits as signs S, that error depends on a concept's
-distances d only through its *pull* d @ S, so a flip costs the same however many anchors there are.
+distances d only through its *pulls* d @ S, so a flip costs the same however many anchors there are.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,54 +16,69 @@ from ordersketch_core.arrays.kernels import helper, kernel
 from ordersketch_core.similarity.exact import Measures
 from ordersketch_core.similarity.tree import Tree, cut_to_tree
 
-_ANCHORS = (128, 1536)  # the fewest and the most
+_FEWEST_ANCHORS, _MOST_ANCHORS = 128, 1536
 _WORK = 1e9  # exact distances, times the mean depth that each one walks
 _PAIRS_AT_ONCE = 2_000_000
-_SWEEPS, _BATCHES = 6, 8
-_BITS_PER_MEAN_DISTANCE = 0.22  # as a share of the width; beyond it, too many links share a bit
-_BIAS = 0.5
-_WHOLE = True
+_SWEEPS = 4
+_MEAN_SHARE = 0.3  # of the bits, that should differ at the mean distance
+_SLACK = 0.15  # the share of the mean distance that takes no bits; it helps far pairs, and blurs near ones
+_MOST_BITS = 512  # more add time and no accuracy, so they stay clear
+
+
+class _Error(NamedTuple):
+    """What the slopes of a code's squared error, one for each bit, owe to the anchors' codes."""
+
+    signs: Array  # for each anchor and bit: 1 if clear, -1 if set
+    overlaps: Array  # what setting a bit adds to the slopes
+    base: Array  # the slopes with no bit set and no pull
 
 
 def fitted(measures: Measures, bits: int, seed: int) -> Array:
     """A code for each concept."""
+    if bits > _MOST_BITS:
+        return np.pad(fitted(measures, _MOST_BITS, seed), ((0, 0), (0, (bits - _MOST_BITS) // 64)))
     tree = cut_to_tree(measures.hierarchy, seed, shallowest=True)
     codes = np.zeros((len(tree), bits // 64), np.uint64)
     if len(tree) <= 2:
         return codes[tree.nodes]
     progress.report("Fitting similarity codes", 0)
     irregular = _irregular(measures, tree)
-    anchors = _choose_anchors(tree, np.count_nonzero(irregular))
-    distances = _distances(measures, tree.rows[anchors], tree.rows[anchors])
-    scale = _BITS_PER_MEAN_DISTANCE * bits / float(distances.mean(dtype=np.float64))
-    scale = max(1, round(scale)) if scale > 0.7 else scale
-    lengths = np.diff(np.floor(scale * np.stack([tree.depths - 1, tree.depths])), axis=0)[0].astype(np.int32)
-    _spread(tree.parents, tree.sizes, lengths, codes)
-    links = codes ^ codes[tree.parents]
-    anchor_codes = _fit_anchors(codes[anchors], tree.hashes[anchors], distances, scale)
+    anchors = _choose_anchors(tree, int(np.count_nonzero(irregular)))
+    anchor_rows = tree.rows[anchors]
+    distances = _distances(measures, anchor_rows, anchor_rows)
+    mean = float(distances.mean(dtype=np.float64))
+    slack = _SLACK * mean * min(1, 128 / bits)  # wide codes have less need of it
+    scale = _MEAN_SHARE * bits / (mean - slack)
+    # In a hierarchy too deep for a bit a link, only the links of some levels get one.
+    share = min(scale, 1)
+    own_bits = _spread(
+        tree.parents, tree.sizes, np.floor(share * tree.depths) > np.floor(share * (tree.depths - 1)), codes
+    )
+    error = _fit_anchors(
+        codes[anchors], own_bits[anchors], tree.hashes[anchors], np.round(scale * (distances - slack))
+    )
 
     # Any other concept is one link further than its parent from every anchor, so it needs no measuring.
-    irregular[tree.nodes[measures.hierarchy.above(tree.rows[anchors]).reached.items]] = True
-    measured = np.flatnonzero(irregular)
-    sources = _nearest_above(tree.parents, irregular)
+    irregular[tree.nodes[measures.hierarchy.above(anchor_rows).reached.items]] = True
+    measured, sources = np.flatnonzero(irregular), _nearest_above(tree.parents, irregular)
     order = np.argsort(sources, kind="stable")[1:]
     steps, places = tree.depths - tree.depths[sources], np.searchsorted(measured, sources[order])
-    signs, overlaps, base = _errors(anchor_codes)
-    per_step, at_once = scale * signs.sum(axis=0), _PAIRS_AT_ONCE // max(len(anchors), bits) + 1
+    per_step, at_once = scale * error.signs.sum(axis=0), _PAIRS_AT_ONCE // max(len(anchors), bits)
     for first in range(0, len(measured), at_once):
         progress.report("Fitting similarity codes", first / len(measured))
-        pulls = _distances(measures, tree.rows[measured[first : first + at_once]], tree.rows[anchors]) @ signs
+        pulls = _distances(measures, tree.rows[measured[first : first + at_once]], anchor_rows) @ error.signs
+        slopes = error.base + slack * per_step - scale * pulls
         part = slice(*np.searchsorted(places, [first, first + at_once]))
         _fit_downwards(
             order[part],
             places[part] - first,
             tree.parents,
             steps,
-            links,
+            own_bits,
             tree.hashes,
-            base - scale * pulls,
+            slopes,
             per_step,
-            overlaps,
+            error.overlaps,
             codes,
         )
     return codes[tree.nodes]
@@ -69,47 +86,34 @@ def fitted(measures: Measures, bits: int, seed: int) -> Array:
 
 def _irregular(measures: Measures, tree: Tree) -> Array:
     """The nodes whose distances do not follow from one parent's."""
-    hierarchy = measures.hierarchy
-    looped = hierarchy.in_loop(tree.rows)
-    irregular = (hierarchy.parents.sizes[tree.rows] != 1) | looped | looped[tree.parents] & (tree.parents > 0)
+    looped = measures.hierarchy.in_loop(tree.rows)
+    irregular = (measures.hierarchy.parents.sizes[tree.rows] != 1) | looped | looped[tree.parents]
     irregular[0] = False
     return irregular
 
 
-def _choose_anchors(tree: Tree, measured: int) -> Array:
-    """A sample that leans to broad concepts: people ask about them more, and others inherit their errors."""
-    count = int(
-        np.clip(_WORK / (tree.depths.mean() * (measured + _ANCHORS[1] * tree.depths.mean())), *_ANCHORS)
-    )
-    luck = (tree.hashes[1:] >> np.uint64(11)) / np.minimum(tree.sizes[1:], 100) ** _BIAS
-    return 1 + np.argsort(luck, kind="stable")[:count]
+def _choose_anchors(tree: Tree, irregular: int) -> Array:
+    """A sample that leans to broad concepts, whose errors others inherit, and away from unlinked ones."""
+    depth = tree.depths.mean()
+    affordable = int(_WORK / (depth * (irregular + _MOST_ANCHORS * depth)))
+    weights = np.where((tree.depths == 1) & (tree.sizes == 1), 0.02, np.minimum(tree.sizes, 100) ** 0.25)
+    order = np.argsort((tree.hashes / weights)[1:], kind="stable")
+    return 1 + order[: np.clip(affordable, _FEWEST_ANCHORS, _MOST_ANCHORS)]
 
 
 def _distances(measures: Measures, xs: Array, ys: Array) -> Array:
     """As whole numbers in floats, whose products are quick and the same in any order of adding."""
-    return (
-        measures.distances(np.repeat(xs, len(ys)), np.tile(ys, len(xs)))
-        .reshape(len(xs), -1)
-        .astype(np.float32)
-    )
+    distances = measures.distances(np.repeat(xs, len(ys)), np.tile(ys, len(xs)))
+    return distances.reshape(len(xs), -1).astype(np.float32)
 
 
-def _errors(anchor_codes: Array) -> tuple[Array, Array, Array]:
-    """The anchors' signs, what setting a bit adds to the slopes of the error, and the slopes with none set."""
-    ones = np.unpackbits(anchor_codes.view(np.uint8), axis=1, bitorder="little").astype(np.float32)
+def _fit_anchors(codes: Array, own_bits: Array, hashes: Array, targets: Array) -> _Error:
+    ones = np.unpackbits(codes.view(np.uint8), axis=1, bitorder="little").astype(np.float32)
     signs = 1 - 2 * ones
-    return signs, signs.T @ signs, ones.sum(axis=1) @ signs
-
-
-def _fit_anchors(codes: Array, hashes: Array, distances: Array, scale: float) -> Array:
-    """A few at a time, since all at once would each mend the same error and overshoot."""
-    for turn in range(_SWEEPS * _BATCHES):
-        batch = slice(turn % _BATCHES, None, _BATCHES)
-        signs, overlaps, base = _errors(codes)
-        moved = codes[batch].copy()
-        _fit_each(moved, hashes[batch].copy(), base - scale * (distances[batch] @ signs), overlaps)
-        codes[batch] = moved
-    return codes
+    error, pulls = _Error(signs, signs.T @ signs, ones.sum(axis=1) @ signs), signs.T @ targets
+    for _ in range(_SWEEPS):
+        _sweep(codes, own_bits, hashes, targets, pulls, *error)
+    return error
 
 
 @helper
@@ -123,31 +127,56 @@ def _flip(code: Array, bit: int) -> None:
 
 
 @helper
-def _descend(code: Array, luck: np.uint64, slopes: Array, overlaps: Array) -> None:
-    """Flip bits while one lessens the error. Each concept starts at its own bit, lest all choose the same."""
+def _add(totals: Array, times: float, values: Array) -> None:
+    for place in range(len(totals)):
+        totals[place] += np.float32(times) * values[place]
+
+
+@helper
+def _descend(code: Array, own_bit: int, luck: np.uint64, slopes: Array, overlaps: Array) -> None:
+    """Flip bits while one lessens the error. The own bit stays, to tell the concept from its parent."""
     bits, threshold = len(slopes), -overlaps[0, 0] / 2
     for bit in range(bits):
         if _is_set(code, bit):
-            for other in range(bits):
-                slopes[other] += overlaps[bit, other]
-    bit, unchanged = int(np.int64(luck % np.uint64(bits))), 0
+            _add(slopes, 1.0, overlaps[bit])
+    bit, unchanged = int(np.int64(luck % np.uint64(bits))), 0  # from one start, all would choose alike
     for _ in range(8 * bits):
-        direction = np.float32(1 - 2 * _is_set(code, bit))
+        direction = -1.0 if _is_set(code, bit) else 1.0
         unchanged += 1
-        if direction * slopes[bit] < threshold:
+        if direction * slopes[bit] < threshold and bit != own_bit:
             _flip(code, bit)
+            _add(slopes, direction, overlaps[bit])
             unchanged = 0
-            for other in range(bits):
-                slopes[other] += direction * overlaps[bit, other]
         if unchanged == bits:
             break
         bit = bit + 1 if bit + 1 < bits else 0
 
 
 @kernel
-def _fit_each(codes: Array, hashes: Array, slopes: Array, overlaps: Array) -> None:
-    for position in range(len(codes)):
-        _descend(codes[position], hashes[position], slopes[position], overlaps)
+def _sweep(
+    codes: Array,
+    own_bits: Array,
+    hashes: Array,
+    targets: Array,
+    pulls: Array,
+    signs: Array,
+    overlaps: Array,
+    base: Array,
+) -> None:
+    """Refit each anchor in turn, and keep the last four arrays true to the codes."""
+    bits = len(base)
+    for anchor, own in enumerate(signs):
+        _descend(codes[anchor], int(own_bits[anchor]), hashes[anchor], base - pulls[:, anchor], overlaps)
+        _add(base, (own.sum() - bits) / 2, own)
+        for bit in range(bits):
+            if _is_set(codes[anchor], bit) != (own[bit] < 0):
+                own[bit] = -own[bit]
+                _add(pulls[bit], 2 * own[bit], targets[anchor])
+                _add(overlaps[bit], 2 * own[bit], own)
+                overlaps[bit, bit] = len(codes)
+                for other in range(bits):
+                    overlaps[other, bit] = overlaps[bit, other]
+        _add(base, (bits - own.sum()) / 2, own)
 
 
 @kernel
@@ -156,7 +185,7 @@ def _fit_downwards(
     places: Array,
     parents: Array,
     steps: Array,
-    links: Array,
+    own_bits: Array,
     hashes: Array,
     measured_slopes: Array,
     per_step: Array,
@@ -166,27 +195,30 @@ def _fit_downwards(
     slopes = np.empty_like(per_step)
     for position, node in enumerate(nodes):
         for word in range(codes.shape[1]):
-            codes[node, word] = codes[parents[node], word] ^ links[node, word]
+            codes[node, word] = codes[parents[node], word]
+        if own_bits[node] >= 0:
+            _flip(codes[node], int(own_bits[node]))
         for bit in range(len(slopes)):
             slopes[bit] = measured_slopes[places[position], bit] - np.float32(steps[node]) * per_step[bit]
-        _descend(codes[node], hashes[node], slopes, overlaps)
+        _descend(codes[node], int(own_bits[node]), hashes[node], slopes, overlaps)
 
 
 @kernel
-def _spread(parents: Array, sizes: Array, lengths: Array, codes: Array) -> None:
-    """Give each link, the larger branches first, the least used bits that its parent lacks."""
-    loads = np.zeros(64 * codes.shape[1], np.int64)
+def _spread(parents: Array, sizes: Array, wanted: Array, codes: Array) -> Array:
+    """Give each link, the larger branches first, the least used bit that its parent lacks; else -1."""
+    loads, own_bits = np.zeros(64 * codes.shape[1], np.int64), np.full(len(parents), -1)
     for node in range(1, len(parents)):
         code = codes[node]
         for word in range(len(code)):
             code[word] = codes[parents[node], word]
-        for _ in range(lengths[node] if sizes[node] < sizes[0] - 1 else 0):
+        if wanted[node]:
             best, least = 0, 2**62
             for bit in range(len(loads)):
                 if loads[bit] < least and not _is_set(code, bit):
                     best, least = bit, loads[bit]
             _flip(code, best)
-            loads[best] += sizes[node]
+            own_bits[node], loads[best] = best, loads[best] + sizes[node]
+    return own_bits
 
 
 @kernel
