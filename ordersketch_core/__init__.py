@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from ordersketch_core.export import write_closure, write_embeddings, write_similarity_codes
     from ordersketch_core.formats import read, write
     from ordersketch_core.hierarchy.loops import Loop, find_loops
+    from ordersketch_core.merging.align import align
+    from ordersketch_core.merging.conflicts import check_mappings
+    from ordersketch_core.merging.merge import merge
+    from ordersketch_core.merging.related_terms import add_related_terms, hierarchy_from_synonyms
     from ordersketch_core.model import Model, build
     from ordersketch_core.ontology import Ontology
     from ordersketch_core.release_notes import diff
@@ -22,9 +26,14 @@ __all__ = [
     "Ontology",
     "OrderSketchError",
     "Workspace",
+    "add_related_terms",
+    "align",
     "build",
+    "check_mappings",
     "diff",
     "find_loops",
+    "hierarchy_from_synonyms",
+    "merge",
     "read",
     "write",
     "write_closure",
@@ -37,6 +46,10 @@ _NAMES_BY_MODULE = {
     "export": ["write_closure", "write_embeddings", "write_similarity_codes"],
     "formats": ["read", "write"],
     "hierarchy.loops": ["Loop", "find_loops"],
+    "merging.align": ["align"],
+    "merging.conflicts": ["check_mappings"],
+    "merging.merge": ["merge"],
+    "merging.related_terms": ["add_related_terms", "hierarchy_from_synonyms"],
     "model": ["Model", "build"],
     "ontology": ["Ontology"],
     "release_notes": ["diff"],

@@ -98,6 +98,10 @@ class Model:
     def loops(self) -> list[Loop]:
         return loops_in(self.hierarchy)
 
+    @property
+    def can_be_evaluated(self) -> bool:
+        return len(self.hierarchy.group_parents.items) > 0
+
     def findings(self, kind: str) -> pd.DataFrame:
         """What one of the checks finds: see `hierarchy.checks`."""
         if kind not in self._findings:
@@ -186,6 +190,8 @@ class Model:
 
     def evaluate(self, sample: int | None = DEFAULT_SAMPLE) -> Evaluation:
         """Test the embeddings on a seeded sample of this many terms and concepts, or with None on all."""
+        if not self.can_be_evaluated:
+            raise UsageError("There is nothing to evaluate yet: no concept lies beneath another.")
         if sample not in self._evaluations:
             self._evaluations[sample] = Evaluation(self.embedding, self.terms, sample)
         return self._evaluations[sample]

@@ -85,7 +85,8 @@ def read_information(model: Model, file: File) -> tuple[Information, list[str]]:
     rows = model.resolve(table[concept]).rows
     if len(unknown := pc.unique(texts(table[concept]).filter(rows < 0))):
         notices.append(
-            f"{counted((rows < 0).sum(), 'row')} with no single known concept, left out: {some(unknown[:5].to_pylist(), len(unknown))}."
+            f"{counted((rows < 0).sum(), 'row')} with no single known concept, left out: "
+            f"{some(unknown[:5].to_pylist(), len(unknown))}."
         )
     kept = rows >= 0
     if "qualifier" in table.column_names:  # HPO's annotations also say what a disease does not have

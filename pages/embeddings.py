@@ -129,7 +129,7 @@ navigation.heading(
 )
 workspace = session.workspace()
 model = settings()
-if not len(model.hierarchy.group_parents.items):
+if not model.can_be_evaluated:
     markup.tell("There is nothing to plot yet. Place one concept beneath another first.")
     navigation.next_step("browse", "Browse and edit")
     st.stop()

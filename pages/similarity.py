@@ -145,7 +145,8 @@ def codes() -> None:
             return
         charts.code_agreement(result.distances, result.lch)
         st.caption(
-            f"On random pairs, the codes follow exact LCH with r = {result.pearson:.3f} and ρ = {result.spearman:.3f}; 1 is perfect."
+            f"On random pairs, the codes follow exact LCH with r = {result.pearson:.3f} "
+            f"and ρ = {result.spearman:.3f}; 1 is perfect."
         )
         lists.download(
             "Download the codes",

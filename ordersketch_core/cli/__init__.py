@@ -9,7 +9,19 @@ from importlib import import_module
 from ordersketch_core.cli import terminal
 from ordersketch_core.errors import OrderSketchError
 
-COMMANDS = ("app", "check", "build", "hypernyms", "evaluate", "convert", "diff", "similarity", "download")
+COMMANDS = (
+    "app",
+    "check",
+    "build",
+    "hypernyms",
+    "evaluate",
+    "convert",
+    "diff",
+    "similarity",
+    "align",
+    "merge",
+    "download",
+)
 BAD_INPUT = 2
 
 

@@ -13,13 +13,21 @@ def describe(parser: ArgumentParser) -> None:
     endings = ".csv, .tsv, .xlsx, .obo, .owl, .ttl, .rdf, .skos, .json (OBO Graphs) or .fhir.json"
     parser.add_argument("target", nargs="?", type=Path, metavar="OUT", help=endings)
     parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="the same, as an option")
+    parser.add_argument(
+        "--from-synonyms", action="store_true", help="write the paper's depth-one hierarchy of synonyms"
+    )
     parser.add_argument("--replace-source", action="store_true", help="allow OUT to be the source file")
 
 
 def run(arguments: Namespace) -> None:
     if not (path := arguments.output or arguments.target):
         raise UsageError("Say where to write, with -o.")
-    save(sources.ontology(arguments.source, arguments), path, replace_source=arguments.replace_source)
+    ontology = sources.ontology(arguments.source, arguments)
+    save(
+        osk.hierarchy_from_synonyms(ontology) if arguments.from_synonyms else ontology,
+        path,
+        replace_source=arguments.replace_source,
+    )
 
 
 def save(ontology: "osk.Ontology", path: Path, *, replace_source: bool = False) -> None:

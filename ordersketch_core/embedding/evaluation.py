@@ -40,8 +40,6 @@ class Evaluation:
 
     def __init__(self, embedding: Embedding, terms: Terms, sample: int | None = DEFAULT_SAMPLE) -> None:
         hierarchy = embedding.hierarchy
-        if not len(hierarchy.group_parents.items):
-            raise UsageError("There is nothing to evaluate yet: no concept lies beneath another.")
         if sample is not None and sample < 1:
             raise UsageError("The sample must hold at least one term.")
         self._embedding, self._hierarchy = embedding, hierarchy

@@ -1,4 +1,4 @@
-"""A source with changes laid over it. Questions about one concept need no pass over the tables."""
+"""An ontology with changes laid over it. Questions about one concept need no pass over the tables."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -18,8 +18,8 @@ Fact = tuple[str, str]  # kind, value
 
 
 class Draft:
-    def __init__(self, source: Ontology) -> None:
-        self.source = source
+    def __init__(self, base: Ontology) -> None:
+        self.base = base
         self.decisions: defaultdict[str, dict[str, Any]] = defaultdict(dict)  # by topic
         self._created: dict[str, dict[str, Any]] = {}
         self._fields: defaultdict[str, dict[str, Any]] = defaultdict(
@@ -53,32 +53,43 @@ class Draft:
             elif action == DECIDE:
                 self.decisions[id][key] = value
 
+    def stacked(self, ontology: Ontology) -> "Draft":
+        """A draft with no changes yet, over this one's `ontology`."""
+        draft = Draft(ontology)
+        draft.decisions.update({topic: dict(made) for topic, made in self.decisions.items()})
+        return draft
+
+    @property
+    def size(self) -> int:
+        """Roughly, the number of concepts touched."""
+        return len(self._created) + len(self._parents) + len(self._facts)
+
     def has(self, id: str) -> bool:
-        return id in self._created or self.source.row(id) >= 0
+        return id in self._created or self.base.row(id) >= 0
 
     def field(self, id: str, name: str) -> Any:
         if id in self._created:
             return self._created[id][name]
         if id in self._fields[name]:
             return self._fields[name][id]
-        return self.source.concept_table[name][self.source.row(id)].as_py()
+        return self.base.concept_table[name][self.base.row(id)].as_py()
 
     def parents(self, id: str) -> dict[str, str]:
         """Each stated parent, retired or not, and the origin of its link."""
-        return self._overlaid(id, self.source.stated_parents, self._parents)
+        return self._overlaid(id, self.base.stated_parents, self._parents)
 
     def children(self, id: str) -> dict[str, str]:
-        return self._overlaid(id, self.source.stated_children, self._children)
+        return self._overlaid(id, self.base.stated_children, self._children)
 
     def facts(self, id: str) -> dict[Fact, str]:
-        return self._overlaid(id, self.source.stated_facts, self._facts)
+        return self._overlaid(id, self.base.stated_facts, self._facts)
 
     def is_live(self, id: str) -> bool:
         return self.has(id) and not self.field(id, "retired")
 
     def ontology(self) -> Ontology:
         """The tables with every change in them. Linear in the source, by column."""
-        source = self.source
+        source = self.base
         if not (self._created or any(self._fields.values()) or self._parents or self._facts):
             return source
         created = StringIndex(texts(list(self._created)))
@@ -113,7 +124,7 @@ class Draft:
     def _overlaid(
         self, id: str, stated: Callable[[int], dict[Any, str]], touched: Mapping[str, Any]
     ) -> dict[Any, str]:
-        row = self.source.row(id)
+        row = self.base.row(id)
         merged = (stated(row) if row >= 0 else {}) | touched.get(id, {})
         return {key: origin for key, origin in merged.items() if origin is not None}
 

@@ -42,7 +42,7 @@ class Editor(ABC):
         """Add a concept and return its id. With None for the id, a new one is minted."""
         with self.step(why=why) as step:
             id = self.next_id() if id is None else _line(id, "An id")
-            if step.draft.has(id) or step.draft.source.concept(id):
+            if step.draft.has(id) or step.draft.base.concept(id):
                 raise EditError(f"The id “{id}” is taken.")
             parents = [step.live(parent) for parent in _several(parents)]
             step.do(CREATE, id, "label", _line(label, "A label"))

@@ -50,7 +50,7 @@ class Upgrade:
     @cached_property
     def release_notes(self) -> pd.DataFrame:
         """What changed from the old source to the new: see `diff`."""
-        return diff(self.old.source, self.new.source)
+        return diff(self.old.base, self.new.base)
 
     @property
     def edits(self) -> pd.DataFrame:
@@ -88,9 +88,9 @@ def substituted(changes: Iterable[Change], ids: Mapping[str, str]) -> Iterator[C
         yield change
 
 
-def replay(log: Log, current: Draft, source: Ontology, spare_ids: Iterator[str]) -> Upgrade:
-    old, step = Draft(current.source), Step(Draft(source), "")
-    for entry in log.in_force:  # a copy, since the current draft moves on
+def replay(log: Log, old_source: Ontology, source: Ontology, spare_ids: Iterator[str]) -> Upgrade:
+    old, step = Draft(old_source), Step(Draft(source), "")
+    for entry in log.in_force:
         old.apply(entry.changes, entry.origin)
     numbered = list(_numbered_changes(log, old))
     # A local id that the release now uses for something else must not join the two.
@@ -164,7 +164,7 @@ class _Judge:
     """Applies one edit's changes to one concept, or holds them back."""
 
     def __init__(self, old: Draft, step: Step, units: Iterable[list[Change]]) -> None:
-        self.old, self.step, self.draft, self.source = old, step, step.draft, step.draft.source
+        self.old, self.step, self.draft, self.source = old, step, step.draft, step.draft.base
         created = [change for changes in units for change in changes if change.action == CREATE]
         self.local = {change.concept for change in created if self.source.row(change.concept) < 0}
         labels = normalise(self.source.labels[: len(self.source)])
@@ -191,7 +191,7 @@ class _Judge:
         elif (
             is_new
             and (row := self.namesakes[outcome.id]) >= 0
-            and self.old.source.row(twin := self.source.ids[row].as_py()) < 0
+            and self.old.base.row(twin := self.source.ids[row].as_py()) < 0
         ):
             outcome.status = UPSTREAM
             outcome.reason = (
@@ -246,9 +246,9 @@ class _Judge:
         if (
             {LINK, UNLINK} <= {change.action for change in changes}
             and due
-            and (row := self.old.source.row(id)) >= 0
+            and (row := self.old.base.row(id)) >= 0
         ):
-            known = {*self.old.source.stated_parents(row), *(change.key for change in changes)}
+            known = {*self.old.base.stated_parents(row), *(change.key for change in changes)}
             if elsewhere := [
                 parent for parent in self.source.stated_parents(self.source.row(id)) if parent not in known
             ]:
@@ -276,8 +276,8 @@ def _rehang_beneath_retired(step: Step) -> None:
         heir = next(
             (value for kind, value in draft.facts(id) if kind == REPLACED_BY and draft.is_live(value)), None
         )
-        if not heir and draft.children(id) and (row := draft.source.row(id)) >= 0:
-            for parent in draft.source.stated_parents(row):  # back for a moment, for its children to inherit
+        if not heir and draft.children(id) and (row := draft.base.row(id)) >= 0:
+            for parent in draft.base.stated_parents(row):  # back for a moment, for its children to inherit
                 step.link(id, parent)
         step.hand_over(id, heir, with_parents=heir is not None and (ALIAS, id) in draft.facts(heir))
         step.changes[start:] = [added._replace(edit=change.edit) for added in step.changes[start:]]

@@ -23,7 +23,7 @@ from ordersketch_core.workspace import profile, store
 from ordersketch_core.workspace.draft import Draft
 from ordersketch_core.workspace.edits import Editor
 from ordersketch_core.workspace.effects import Effects
-from ordersketch_core.workspace.log import CREATE, REDO, UNDO, UPGRADE, Entry, Log
+from ordersketch_core.workspace.log import CREATE, DECIDE, REDO, UNDO, UPGRADE, Entry, Log
 from ordersketch_core.workspace.step import Step
 from ordersketch_core.workspace.store import Store
 from ordersketch_core.workspace.upgrade import Upgrade, replay
@@ -31,6 +31,7 @@ from ordersketch_core.workspace.upgrade import Upgrade, replay
 SourceLike = Ontology | str | PathLike[str]
 
 _FIRST_SOURCE = 1
+_LARGE_DRAFT = 2000
 
 
 class Workspace(Editor):
@@ -40,7 +41,7 @@ class Workspace(Editor):
         self._lock = threading.RLock()
         self._settings: dict[str, Any] = {}
         self._log = Log()
-        self._source: tuple[int, Ontology] | None = None
+        self._source = (0, assemble({"id": []}))  # its number in the file, and itself
         self._draft: Draft | None = None
         self._ontology: Ontology | None = None
         self._models: dict[str, Model] = {}
@@ -77,8 +78,8 @@ class Workspace(Editor):
     @property
     def source(self) -> Ontology:
         """The ontology without the local edits."""
-        with self._current() as (draft, _):
-            return draft.source
+        with self._current():
+            return self._source[1]
 
     @property
     def ontology(self) -> Ontology:
@@ -88,6 +89,8 @@ class Workspace(Editor):
                 return draft.ontology()
             if self._ontology is None:
                 self._ontology = draft.ontology()
+                if draft.size > _LARGE_DRAFT:  # or every later edit would lay all these changes anew
+                    self._draft = draft.stacked(self._ontology)
             return self._ontology
 
     @property
@@ -170,13 +173,13 @@ class Workspace(Editor):
         with self._lock:
             before = self.model.hierarchy
             with self._current() as (draft, file):
-                step = Step(draft, self._entry("edit", "").origin)
+                step = Step(draft.stacked(self.ontology), self._entry("edit", "").origin)
                 self._open_step = step, file
                 try:
                     edit()
-                    return Effects(before, draft.ontology(), step.changes)
+                    return Effects(before, step.draft.ontology(), step.changes)
                 finally:
-                    self._open_step = self._draft = None
+                    self._open_step = None
 
     def upgrade(self, new_source: SourceLike, why: str = "") -> Upgrade:
         """Move to a new release and replay the local edits on it, as one step that can be undone."""
@@ -194,9 +197,12 @@ class Workspace(Editor):
 
     def preview_upgrade(self, new_source: SourceLike) -> Upgrade:
         """What `upgrade` would do."""
-        with self._current() as (draft, _):
+        with self._current():
             return replay(
-                self._log, draft, as_ontology(new_source), map(self._minted, count(self._last_minted + 1))
+                self._log,
+                self.source,
+                as_ontology(new_source),
+                map(self._minted, count(self._last_minted + 1)),
             )
 
     def decisions(self, topic: str) -> dict[str, Any]:
@@ -258,8 +264,13 @@ class Workspace(Editor):
         minted = re.compile(re.escape(settings["prefix"]) + r":(\d+)")
         for entry in file.entries_after(len(self._log.entries)):
             self._log.append(entry)
-            self._ontology = None
-            self._models.clear()
+            if any(change.action != DECIDE for change in entry.changes) or entry.kind in (
+                UNDO,
+                REDO,
+                UPGRADE,
+            ):
+                self._ontology = None
+                self._models.clear()
             if entry.kind in (UNDO, REDO) or "source" in entry.details:
                 self._draft = None
             elif self._draft:  # our own step is in it already, and to apply one twice changes nothing
@@ -270,7 +281,7 @@ class Workspace(Editor):
         if self._draft is None:
             entries = self._log.in_force
             source = entries[0].details.get("source", _FIRST_SOURCE) if entries else _FIRST_SOURCE
-            if not self._source or self._source[0] != source:
+            if self._source[0] != source:
                 self._source = source, file.source(source)
             self._draft = Draft(self._source[1])
             for entry in entries:

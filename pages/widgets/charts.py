@@ -18,7 +18,7 @@ _BLUE, _ORANGE, _GREEN, _GREY = "#1287c0", "#e69f00", "#009e73", "#858c96"
 _LINES = {"ratio": {"color": _BLUE}, "corrected": {"color": _ORANGE, "dash": "dash"}}
 
 
-def roc(by_rule: Mapping[str, Scores]) -> None:
+def roc(by_rule: Mapping[str, Scores], key: str | None = None) -> None:
     figure = go.Figure()
     figure.add_scatter(
         x=[0, 1],
@@ -37,7 +37,7 @@ def roc(by_rule: Mapping[str, Scores]) -> None:
             style = {"mode": "markers", "marker": {"color": _GREEN, "symbol": "star", "size": 14}}
         figure.add_scatter(x=curve["false_positive_rate"], y=curve["true_positive_rate"], name=name, **style)
     figure.update_xaxes(tickformat=".0%", range=[-0.03, 1.01]).update_yaxes(tickformat=".0%", range=[0, 1.04])
-    show(figure, "Unrelated pairs wrongly accepted", "Related pairs found")
+    show(figure, "Unrelated pairs wrongly accepted", "Related pairs found", key=key)
 
 
 def distributions(scores: Scores, threshold: float | None = None) -> None:
@@ -99,7 +99,9 @@ def correlation_by_bits(
     show(figure.update_xaxes(tickvals=bits), "Bits", "Correlation with exact LCH")
 
 
-def show(figure: go.Figure, x_title: str = "", y_title: str = "", height: int = 290) -> None:
+def show(
+    figure: go.Figure, x_title: str = "", y_title: str = "", height: int = 290, key: str | None = None
+) -> None:
     figure.update_layout(
         xaxis_title=x_title,
         yaxis_title=y_title,
@@ -107,4 +109,4 @@ def show(figure: go.Figure, x_title: str = "", y_title: str = "", height: int = 
         margin={"l": 0, "r": 0, "t": 30, "b": 0},
         legend={"orientation": "h", "y": 1.02, "yanchor": "bottom"},
     )
-    st.plotly_chart(figure, config={"displayModeBar": False})
+    st.plotly_chart(figure, key=key, config={"displayModeBar": False})

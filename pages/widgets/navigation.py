@@ -16,6 +16,7 @@ _PAGES = {
     "checks": ("Checks", "fact_check"),
     "embeddings": ("Embeddings", "show_chart"),
     "similarity": ("Similarity", "compare_arrows"),
+    "merge": ("Merge", "merge"),
     "release": ("New release", "upgrade"),
     "history": ("History", "history"),
     "download": ("Download", "download"),

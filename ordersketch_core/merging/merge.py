@@ -1,0 +1,110 @@
+"""Two ontologies as one, joined where mappings say that concepts are the same."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordersketch_core import progress
+from ordersketch_core.arrays import Array
+from ordersketch_core.arrays.strings import StringIndex, Texts, flags, joined, repeated, texts
+from ordersketch_core.assembly import assemble, with_column
+from ordersketch_core.errors import counted, some
+from ordersketch_core.merging.conflicts import Joins, Pair
+from ordersketch_core.ontology import ALIAS, EQUIVALENT, EXACT, RELATION, REPLACED_BY, Ontology
+
+
+def merge(
+    first: Ontology, second: Ontology, mappings: pd.DataFrame, overrule: Collection[Pair] = ()
+) -> Ontology:
+    """Every is-a of either still holds, no new loop arises, and first's concepts gain no is-a among themselves.
+
+    Mappings that would break this are held back (see `check_mappings`), unless their pair is in `overrule`.
+    A joined concept keeps first's id and label, and second's id still resolves.
+    """
+    progress.report("Checking the order")
+    return merge_joins(Joins(first, second, mappings, overrule))
+
+
+def merge_joins(joins: Joins) -> Ontology:
+    progress.report("Merging")
+    first, second = joins.first.ontology, joins.second.ontology
+    name = second.source.name + " (2)" * (second.source.name == first.source.name)
+    subjects, objects = joins.subjects[joins.kept], joins.objects[joins.kept]
+    partner = np.full(len(second.ids), -1)
+    partner[objects] = subjects
+    alone = partner < 0
+    apart = _Apart(first, second, name)
+    own_ids = apart(second.ids)
+    ids = pc.if_else(alone, own_ids, first.ids.take(pa.array(partner, mask=alone)))
+
+    concepts = with_column(second.concept_table, "id", ids)
+    # For a joined concept, the blank label leaves first's, and a definition fills in where first has none.
+    concepts = with_column(concepts, "label", pc.if_else(alone, second.labels, ""))
+    children, parents = (second.link_table[end].to_numpy() for end in ("child", "parent"))
+    links = pa.table(
+        {"child": ids.take(children), "parent": ids.take(parents), "origin": second.link_table["origin"]}
+    )
+    links = links.filter(flags(pc.not_equal(links["child"], links["parent"])) | (children == parents))
+
+    facts = second.fact_table
+    kinds, values = facts["kind"], texts(facts["value"])
+    targets = second.id_index.find(values)
+    is_reference = flags(
+        pc.or_(pc.starts_with(kinds, RELATION), pc.is_in(kinds, texts([REPLACED_BY, EQUIVALENT])))
+    )
+    values = (
+        pc.if_else(is_reference & (targets >= 0), ids.take(np.maximum(targets, 0)), values)
+        if len(ids)
+        else values
+    )
+    values = pc.if_else(pc.equal(kinds, ALIAS), apart(values), values)
+    facts = with_column(with_column(facts, "value", values), "concept", ids.take(facts["concept"]))
+
+    def gained(kind: str, theirs: Texts, differs: Array) -> pa.Table:
+        rows = objects[differs]
+        columns = [ids.take(rows), repeated(kind, len(rows)), theirs.take(rows), repeated("", len(rows))]
+        return pa.table(columns, schema=facts.schema)
+
+    def differ(ours: Texts, theirs: Texts) -> Array:
+        return flags(pc.not_equal(ours.take(subjects), theirs.take(objects)))
+
+    named = differ(first.labels, second.labels) & flags(pc.not_equal(second.labels, second.ids))[objects]
+    facts = pa.concat_tables(
+        [facts, gained(ALIAS, own_ids, differ(first.ids, second.ids)), gained(EXACT, second.labels, named)]
+    )
+
+    notices = [f"Joined {counted(len(objects), 'concept')} of {name}, and held back {(~joins.kept).sum():,}."]
+    if len(renamed := own_ids.filter(flags(pc.not_equal(own_ids, second.ids)) & alone)):
+        notices.append(f"Ids that both used were kept apart: {some(renamed[:5].to_pylist(), len(renamed))}.")
+    ours = (first.concept_table, first.by_id(first.link_table), first.by_id(first.fact_table))
+    tables = (
+        pa.concat_tables([_from(own, first.source.name), _from(other, name)])
+        for own, other in zip(ours, (concepts, links, facts), strict=True)
+    )
+    return replace(assemble(*tables), source=first.source, notices=tuple(notices))
+
+
+class _Apart:
+    """Prefixes those of second's ids that first uses too, as an id or an alias."""
+
+    def __init__(self, first: Ontology, second: Ontology, name: str) -> None:
+        ours, theirs = (
+            pa.concat_arrays([side.ids, texts(side.facts(ALIAS, retired=True)["value"])])
+            for side in (first, second)
+        )
+        self._ours, used = StringIndex(ours), StringIndex(theirs)
+        colliding = theirs.filter(self._ours.find(theirs) >= 0)
+        self._prefix = ("".join(filter(str.isalnum, name.rpartition(".")[0] or name)) or "second") + ":"
+        while any((index.find(joined(self._prefix, colliding)) >= 0).any() for index in (self._ours, used)):
+            self._prefix = "x" + self._prefix
+
+    def __call__(self, ids: Texts) -> Texts:
+        return pc.if_else(self._ours.find(ids) >= 0, joined(self._prefix, ids), ids)
+
+
+def _from(table: pa.Table, name: str) -> pa.Table:
+    return with_column(table, "origin", pc.if_else(pc.equal(table["origin"], ""), name, table["origin"]))

@@ -1,0 +1,152 @@
+"""Merge a second ontology into the workspace, with a person deciding the doubtful matches."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+from ordersketch_core.merging.sssom import read_sssom, sssom_bytes
+
+import ordersketch_core as osk
+from ordersketch_core import Ontology
+from ordersketch_core.errors import counted
+from ordersketch_core.formats.files import file_from_bytes
+from ordersketch_core.merging.conflicts import Joins
+from ordersketch_core.merging.merge import merge_joins
+from ordersketch_core.ontology import SYNONYM
+from ordersketch_core.workspace import merges
+from pages.widgets import charts, editing, lists, markup, matches, navigation, reading, session
+
+METHODS = {"join": "Join the concepts that mean the same", "terms": "Only borrow its terms, as in the paper"}
+
+
+def choose_second() -> None:
+    st.write("Choose the ontology to merge in. The order of this workspace’s own concepts is kept.")
+    sample, own = st.columns([2, 3], border=True)
+    with own:
+        chosen = reading.chooser("The second ontology", "second ontology")
+    second = reading.read(chosen, "second ontology") if chosen else None
+    if sample.button("Try the ward’s sample list", type="primary"):
+        second = osk.read(session.SAMPLES / "ward.csv")
+    sample.caption("It goes with the two samples. Model-written, and not for clinical use.")
+    if second is not None:
+        st.session_state["merging"] = second
+        st.rerun()
+
+
+def finish() -> None:
+    for key in ("merging", "loaded mappings", "bridge"):
+        st.session_state.pop(key, None)
+    reading.forget("second ontology")
+
+
+def preview(merged: Ontology) -> None:
+    counts = {
+        "New concepts": len(merged) - len(first),
+        "New links": len(merged.live_links) - len(first.live_links),
+        "New terms": len(merged.facts(SYNONYM)) - len(first.facts(SYNONYM)),
+    }
+    for column, (title, count) in zip(st.columns(3), counts.items(), strict=True):
+        column.metric(title, f"{count:,}", border=True)
+    if st.button("Apply the merge", type="primary"):
+        with session.working():
+            editing.save(partial(merges.apply, workspace, first, merged, second.source.name))
+        finish()
+        st.rerun()
+    after = session.remembered("merged model", merged, partial(osk.build, merged, **workspace.settings()))
+    if (more := len(after.loops) - len(workspace.model.loops)) > 0:
+        markup.tell(f"There will be {counted(more, 'more loop')} to review.", "warning")
+    for column, title, model in zip(
+        st.columns(2), ("Before", "After"), (workspace.model, after), strict=True
+    ):
+        if model.can_be_evaluated:
+            with column:
+                st.caption(f"**{title}:** how well the embeddings keep the order")
+                charts.roc({"ratio": model.evaluate().scores()}, key=title)
+
+
+def files(reviewed: pd.DataFrame) -> None:
+    saved = reviewed.drop(columns="verdict")
+    lists.download(
+        "Download the matches (SSSOM)", partial(sssom_bytes, saved, first, second), "matches.sssom.tsv"
+    )
+    own, third = st.columns(2, border=True)
+    if (upload := own.file_uploader("Use matches from an SSSOM file instead")) and st.button(
+        "Use these matches"
+    ):
+        st.session_state["loaded mappings"] = read_sssom(
+            file_from_bytes(upload.name, upload.getvalue()), first, second
+        )
+        st.rerun()
+    with third:
+        bridge = reading.choose_ontology(
+            "A third ontology, whose synonyms help to find matches", "bridge ontology"
+        )
+    if bridge is not None and bridge is not st.session_state.get("bridge"):
+        st.session_state["bridge"] = bridge
+        st.rerun()
+
+
+def join() -> None:
+    bridge, proposed = st.session_state.get("bridge"), st.session_state.get("loaded mappings")
+    with session.working():
+        if proposed is None:
+            proposed = session.remembered(
+                "matches", (first, second, bridge), partial(osk.align, first, second, bridge)
+            )
+    reviewed, state = merges.reviewed(workspace, proposed), (id(proposed), len(workspace.log.entries))
+
+    def joins() -> Joins:
+        with session.working():
+            return session.remembered("joins", state, partial(merges.joins, first, second, reviewed))
+
+    def result() -> None:
+        with session.working():
+            merged = session.remembered("merged", joins(), lambda: merge_joins(joins()))
+        markup.tell(" ".join(merged.notices) + " Doubtful matches are joined only if you accept them.")
+        preview(merged)
+
+    views = {
+        "Review": lambda: matches.one_at_a_time(workspace, second, reviewed),
+        "All matches": lambda: matches.many(workspace, reviewed),
+        "Held back": lambda: matches.held_back(workspace, joins()),
+        "Preview and apply": result,
+        "Files": lambda: files(reviewed),
+    }
+    navigation.tabs("merge tab", views)
+
+
+def borrow_terms() -> None:
+    st.caption(
+        "Concepts gain the terms of entries that share words with them. These are marked as related, and stay out of exact answers."
+    )
+    only_matched = st.checkbox("Keep only the concepts that gain terms, in a new workspace")
+    with session.working():
+        merged = session.remembered(
+            "merged",
+            (first, second, only_matched),
+            partial(osk.add_related_terms, first, second, only_matched=only_matched),
+        )
+    if not only_matched:
+        preview(merged)
+    elif st.button(f"Open these {counted(len(merged), 'concept')}", type="primary"):
+        session.switch_to(session.library().create(f"{workspace.name}, matched", merged).path)
+        st.switch_page(navigation.page("home"))
+
+
+navigation.heading("Merge", "Bring in another ontology, or a ward’s own list.")
+workspace = session.workspace()
+first, second = workspace.ontology, st.session_state.get("merging")
+if second is None:
+    choose_second()
+    st.stop()
+with st.container(horizontal=True, vertical_alignment="center"):
+    markup.show(f"From {second.source.name}, {counted(len(second), 'concept')}:")
+    method = st.radio(
+        "Method",
+        list(METHODS),
+        format_func=METHODS.__getitem__,
+        horizontal=True,
+        label_visibility="collapsed",
+    )
+    st.button("Choose another", on_click=finish, type="tertiary")
+{"join": join, "terms": borrow_terms}[method]()

@@ -1,0 +1,42 @@
+from playwright.sync_api import expect
+
+
+def test_a_merge_is_reviewed_applied_and_undone(visitor):
+    visitor.click("Open the clean sample")
+    visitor.go("Merge")
+    visitor.click("Try the ward’s sample list")
+    visitor.sees("Do these two mean the same?")
+    visitor.click("They differ")
+    visitor.sees("Rejected the match")
+    visitor.click("They are the same")
+    visitor.tab("Held back")
+    visitor.sees("To join both ends would")
+    visitor.click("Join anyway")
+    visitor.sees("Every match fits")
+    visitor.click("Undo")
+    visitor.tab("Files")
+    saved = visitor.download("Download the matches (SSSOM)")
+    assert "\tNot\t" in saved.read_text("utf-8")
+    visitor.upload(saved)
+    visitor.click("Use these matches")
+    visitor.tab("All matches")
+    expect(visitor.main.get_by_test_id("stDataFrame")).to_contain_text("confident")
+    visitor.tab("Preview and apply")
+    expect(visitor.main.locator(".js-plotly-plot")).to_have_count(2)
+    visitor.click("Apply the merge")
+    visitor.go("Browse and edit")
+    visitor.open_concept("Ventilator-associated pneumonia")
+    visitor.sees("Clinical concept")
+    visitor.click("Undo")
+    visitor.go("Home")
+    visitor.sees_figure("Concepts", "288")
+
+
+def test_the_papers_merge_adds_terms_only(visitor):
+    visitor.click("Open the clean sample")
+    visitor.go("Merge")
+    visitor.click("Try the ward’s sample list")
+    visitor.option("Only borrow its terms, as in the paper")
+    visitor.sees_figure("New concepts", "0")
+    visitor.click("Apply the merge")
+    visitor.sees("Merged in ward.csv")
