@@ -3,8 +3,7 @@ import pytest
 from hypothesis import given
 from scipy import stats
 
-from benchmarks.order_quality import parts_of_speech
-from benchmarks.similarity_codes import all_pairs, core_nouns
+from benchmarks.similarity_codes import all_pairs, core_nouns, nouns_in_file_order
 from benchmarks.synthetic import synthetic
 from ordersketch_core.errors import UsageError
 from ordersketch_core.hierarchy.graph import Hierarchy
@@ -22,6 +21,11 @@ def core(data):
     return core_nouns(data / "wordnet")
 
 
+@pytest.fixture(scope="module")
+def nouns(data):
+    return nouns_in_file_order(data / "wordnet")
+
+
 @pytest.mark.parametrize(("pairs", "words"), [(0, 1), (50, 3), (500_000, 2)])
 def test_hamming_counts_the_differing_bits(pairs, words):
     random = np.random.default_rng(0)
@@ -30,11 +34,15 @@ def test_hamming_counts_the_differing_bits(pairs, words):
 
 
 @pytest.mark.parametrize(
-    ("letters", "method", "least"),
-    [("n", "fitted", (0.94, 0.96)), ("nvasr", "fitted", (0.94, 0.96)), ("n", "fse", (0.819, 0.829))],
+    ("model", "method", "least"),
+    [
+        ("nouns", "fitted", (0.94, 0.96)),
+        ("wordnet", "fitted", (0.94, 0.96)),
+        ("nouns", "fse", (0.819, 0.829)),
+    ],
 )
-def test_core_nouns(wordnet, core, letters, method, least):
-    ontology = parts_of_speech(wordnet, letters)
+def test_core_nouns(request, core, model, method, least):
+    ontology = request.getfixturevalue(model)
     measures, (xs, ys) = measures_of(ontology), all_pairs(ontology, core)
     distances = hamming(similarity_codes(measures, 128, 0, method), xs, ys)
     assert np.all(np.array(correlations(-distances, measures.scores(xs, ys, "lch"))) >= least)
