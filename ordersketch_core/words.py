@@ -11,13 +11,37 @@ from ordersketch_core.arrays.strings import StringIndex, Texts, texts
 
 # Applied in order to each normalised word of four letters or more.
 _RULES = [
-    (r"ies$", "y"),
+    # Irregular, Latin and Greek plurals
+    (r"^(t|f)ee(th|t)$", r"\1oo\2"),
+    (r"^children$", "child"),
+    (r"^women$", "woman"),
+    (r"^(cal|hal|shel)ves$", r"\1f"),
+    (r"^(append|cerv|var|matr|forn|cal|hel)ices$", r"\1ix"),
+    (r"^(ap|cort|ind|vert)ices$", r"\1ex"),
+    (r"(phala|lary|phary|meni)nges$", r"\1nx"),
+    (r"^(foram|lum)ina$", r"\1en"),
+    (r"(..om)ata$", r"\1a"),
+    (r"^(gangli|criteri|mitochondri|phenomen)a$", r"\1on"),
+    (r"^(bacteri|atri|sept|ov|diverticul|cili|labi|osti|.*theli)a$", r"\1um"),
+    (r"(gnos|sten|thromb|fibr|scler|neur|psych|ost|mat|myc|tom|ul|id|ym|pt)oses$", r"\1osis"),
+    (r"^(diagnos|prognos|test|pelv|cris|metastas|.*lys|.*phys|.*thes)es$", r"\1is"),
+    (r"(vir|sin|fet|foet|plex|uter|meat)uses$", r"\1us"),
+    (r"(..[uo]l|cocc|bronch|nucle|thromb|fung|gyr|sulc|na?ev|bacill|menisc|ram|vill|tars|carp)i$", r"\1us"),
+    # English plurals
+    (r"(..)ies$", r"\1y"),
+    (r"aches$", "ache"),
     (r"(ss|x|ch|sh)es$", r"\1"),
     (r"([^sui])s$", r"\1"),
     (r"ae$", "a"),
-    (r"[ao]e(.)", r"e\1"),
-    (r"(..)our$", r"\1or"),
-    (r"re$", "er"),
+    # British spelling
+    (r"[ao]e(..|a$)", r"e\1"),
+    (r"(...)our(al|ed|ing|less)?$", r"\1or\2"),
+    (r"^odour$", "odor"),
+    (r"([bt])re$", r"\1er"),
+    (r"(...[iy])s(ed|ing|ation)$", r"\1z\2"),
+    (r"sulph", "sulf"),
+    (r"^leuco", "leuko"),
+    (r"^grey$", "gray"),
 ]
 
 

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from ordersketch_core.arrays import Array
 from ordersketch_core.arrays.ragged import Ragged
-from ordersketch_core.arrays.strings import Texts, flags, hashes, mixed, texts
-from ordersketch_core.ontology import ALIAS, IS_A, Ontology
+from ordersketch_core.arrays.strings import TEXT, Texts, flags, hashes, joined, mixed, texts
+from ordersketch_core.ontology import ALIAS, EXACT, IS_A, RELATED, SYNONYM, Ontology
 from ordersketch_core.terms import Terms
 from ordersketch_core.words import Words
 
@@ -23,6 +23,20 @@ _NUMERALS = [
 ]
 _DIGITS = {word: str(number) for row in _NUMERALS for number, word in enumerate(row.split(), 1)}
 
+# The plain word for a learned one.
+_PLAIN = dict(
+    pair.split(":")
+    for pair in """renal:kidney hepatic:liver cardiac:heart pulmonary:lung gastric:stomach cutaneous:skin
+    ocular:eye nasal:nose oral:mouth dental:tooth lingual:tongue osseous:bone muscular:muscle venous:vein
+    arterial:artery mammary:breast thoracic:thorax abdominal:abdomen testicular:testis biliary:bile
+    neoplasm:tumor disorder:disease abnormality:abnormal anomaly:abnormal upper:superior lower:inferior
+    inner:internal outer:external pediatric:childhood""".split()
+)
+_ROOT_RULES = [
+    (r"^(.{3,}[ny])x$", r"\1g"),  # larynx, laryngeal
+    (r"^(.{4,}?)(eal|ial|ian|ary|ous|ium|al|ar|ic|um|us|is|a|e|i|y)$", r"\1"),
+]
+
 
 class Names:
     """Labels and synonyms as sets of words. An *entry* is one name; the first entries are the labels."""
@@ -30,8 +44,7 @@ class Names:
     def __init__(self, ontology: Ontology) -> None:
         self.ontology, self.terms = ontology, Terms(ontology)
         words = Words(_numbers_apart(self.terms.normalised))
-        numeral = pc.index_in(words.vocabulary, texts(list(_DIGITS)))
-        self.vocabulary = pc.coalesce(texts(list(_DIGITS.values())).take(numeral), words.vocabulary)
+        self.vocabulary = _translated(words.vocabulary, _DIGITS)
         self.word_keys = hashes(self.vocabulary).view(np.int64)
         kept = ~flags(pc.is_in(self.vocabulary, _FILLERS))[words.of_terms.items]
         self.words = Ragged.grouped(words.of_terms.owners[kept], words.of_terms.items[kept], len(self.terms))
@@ -44,8 +57,39 @@ class Names:
             pc.match_substring_regex(ontology.labels, r"^[\pL_:.-]*\d[\d._-]*$"),
         )
         self.keys[np.flatnonzero(flags(unnamed)[: len(ontology)])] = 0
-        best_first = np.argsort(~self.terms.exact, kind="stable")
-        self.entries = best_first[self.keys[best_first] != 0]
+        self.weights = self._weights()
+        best_first = np.argsort(-self.weights, kind="stable")
+        best_first = best_first[self.keys[best_first] != 0]
+        self.entries = best_first[firsts(within(self.concept, self.keys)[best_first])]  # without repeats
+
+    def _weights(self) -> Array:
+        """How surely each entry names its concept."""
+        kinds = self.ontology.facts(SYNONYM)["kind"]
+        exact, related = (flags(pc.equal(kinds, kind)) for kind in (EXACT, RELATED))
+        # Where no synonym is marked exact, "related" is only the default scope.
+        weights = np.select([exact, related], [0.94, 0.76 if exact.any() else 0.9], 0.62)
+        short = pc.match_substring_regex(self.terms.written[len(self.ontology) :], "^[A-Z][A-Z0-9-]{0,5}s?$")
+        return np.concatenate([np.ones(len(self.ontology)), np.where(flags(short), 0.7, 1) * weights])
+
+    @cached_property
+    def root_keys(self) -> Array:
+        """Keys in which "renal cyst" is "kidney cyst" and "ureteral" is "ureter"."""
+        roots = _translated(self.vocabulary, _PLAIN)
+        for pattern, replacement in _ROOT_RULES:
+            roots = pc.replace_substring_regex(roots, pattern, replacement)
+        return sums(self.words, hashes(roots).view(np.int64))
+
+    @cached_property
+    def letter_keys(self) -> Array:
+        """Keys in which "fore limb" is "forelimb"."""
+        return hashes(self._spelled(self.words, "")).view(np.int64)
+
+    def label_words(self, rows: Array) -> list[list[str]]:
+        return [label.split() for label in self._spelled(self.words.take(rows), " ").to_pylist()]
+
+    def _spelled(self, words: Ragged, between: str) -> Texts:
+        lists = pa.LargeListArray.from_arrays(words.starts, self.vocabulary.take(words.items))
+        return pc.binary_join(lists, pa.scalar(between, TEXT))
 
     @cached_property
     def unit(self) -> Array:
@@ -67,8 +111,26 @@ class Names:
         lower, upper = np.hstack([self.ontology.edges(name) for name in (IS_A, *wholes)])
         return Ragged.sets(self.unit[lower], self.unit[upper], len(self.ontology))
 
+    @cached_property
+    def children(self) -> Ragged:
+        return Ragged.grouped(self.parents.items, self.parents.owners, len(self.ontology))
+
     def quoted(self, entries: Array) -> Texts:
-        return self.terms.written.take(pa.array(entries))
+        """Such as: the synonym “Fits”."""
+        kinds = texts(["the inexact synonym “", "the synonym “", "the label “"])
+        kind = self.terms.exact[entries].astype(np.int8) + self.is_label[entries]
+        return joined(kinds.take(kind), self.terms.written.take(entries), "”")
+
+
+def within(groups: Array, keys: Array) -> Array:
+    """Keys that are equal only within a group."""
+    return mixed(groups.astype(np.uint64) + np.uint64(1)).view(np.int64) + keys
+
+
+def firsts(keys: Array) -> Array:
+    """Whether each key is the first of its value."""
+    numbers = pa.array(keys).dictionary_encode().indices.to_numpy()
+    return np.diff(np.maximum.accumulate(numbers), prepend=-1) > 0
 
 
 def sums(rows: Ragged, values: Array) -> Array:
@@ -88,6 +150,10 @@ def join(first: Array, second: Array, most: int = MOST_PAIRS) -> tuple[Array, Ar
     found = found[(np.bincount(groups[found], minlength=count) * holders.sizes <= most)[groups[found]]]
     partners = holders.take(groups[found])
     return found[partners.owners], partners.items
+
+
+def _translated(words: Texts, table: dict[str, str]) -> Texts:
+    return pc.coalesce(texts(list(table.values())).take(pc.index_in(words, texts(list(table)))), words)
 
 
 def _numbers_apart(terms: Texts) -> Texts:
