@@ -123,9 +123,7 @@ def read_sssom(file: File, first: Ontology, second: Ontology) -> pd.DataFrame:
             table[other].mask(turned, table[one]),
         )
     table["predicate_id"] = table["predicate_id"].mask(turned, table["predicate_id"].replace(_INVERSES))
-    for side, ontology, ahead, behind in zip(
-        ("subject", "object"), (first, second), forward, backward, strict=True
-    ):
+    for side, ahead, behind in zip(("subject", "object"), forward, backward, strict=True):
         known = pc.if_else(turned, behind, ahead).to_pandas()
         table[f"{side}_id"] = known.where(known != "", table[f"{side}_id"])
     return _with_concepts(_with_concepts(table, "subject", first), "object", second)
