@@ -43,6 +43,7 @@ _RULES = [
     (r"^leuco", "leuko"),
     (r"^grey$", "gray"),
 ]
+_ANY_RULE = "|".join(pattern for pattern, _ in _RULES)
 
 
 def stems(words: Texts) -> Texts:
@@ -51,10 +52,13 @@ def stems(words: Texts) -> Texts:
     >>> stems(texts(["tumours", "arteries", "oedema"])).to_pylist()
     ['tumor', 'artery', 'edema']
     """
-    stemmed = words
-    for pattern, replacement in _RULES:
+    changes = pc.and_(
+        pc.greater_equal(pc.binary_length(words), 4), pc.match_substring_regex(words, _ANY_RULE)
+    )
+    stemmed = words.filter(changes)
+    for pattern, replacement in _RULES if len(stemmed) else ():
         stemmed = pc.replace_substring_regex(stemmed, pattern, replacement)
-    return pc.if_else(pc.greater_equal(pc.binary_length(words), 4), stemmed, words)
+    return pc.replace_with_mask(words, changes, stemmed)
 
 
 class Words:

@@ -43,7 +43,7 @@ def align(first: Ontology, second: Ontology, bridge: Ontology | None = None) -> 
     anchors = pairs.filter(_chosen(pairs))
     progress.report("Comparing similar names", 0.55)
     similar = variants(ours, theirs, *_ends(anchors.filter(pc.field("score") > 0.85)))
-    pairs = _combined(pa.concat_tables([pairs, _without_contrasts(ours, theirs, _combined(similar))]))
+    pairs = _combined(pa.concat_tables([pairs, _without_contrasts(ours, theirs, _combined(similar, 0))]))
     progress.report("Comparing the hierarchies", 0.85)
     pairs = _with_support(ours, theirs, pairs, anchors)
     return _mappings(ours, theirs, pairs.filter(pc.field("score") >= _PLAUSIBLE))
@@ -53,13 +53,13 @@ def _ends(pairs: pa.Table) -> tuple[Array, Array]:
     return pairs["subject"].to_numpy(), pairs["object"].to_numpy()
 
 
-def _combined(found: pa.Table) -> pa.Table:
-    """Each pair once, with its best evidence. Further evidence removes up to a third of the doubt."""
+def _combined(found: pa.Table, corroboration: float = 1 / 3) -> pa.Table:
+    """Each pair once, with its best evidence. Further evidence removes up to that share of the doubt."""
     found = found.sort_by([("score", "descending"), ("comment", "ascending")])
     _, best, pair = np.unique(pair_keys(*_ends(found)), return_index=True, return_inverse=True)
     scores = found["score"].to_numpy()
     further = np.bincount(pair, scores, len(best)) - scores[best]
-    scores = scores[best] + (1 - scores[best]) * further / (further + 1) / 3
+    scores = scores[best] + (1 - scores[best]) * further / (further + 1) * corroboration
     return found.take(best).set_column(2, "score", pa.array(scores))
 
 

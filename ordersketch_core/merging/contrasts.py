@@ -4,6 +4,9 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
+_MALIGNANT = "malignant|malignancy|cancer|.*carcinoma|.*sarcoma"
+_GROWTHS = {"neoplasm", "neoplasia", "tumor"}
+
 # Each axis lists its poles; a pole is a pattern for a whole word, as `Names` spells it.
 _AXES = {
     "side": ["left|sinister|sinistra", "right|dexter|dextra", "bilateral", "unilateral"],
@@ -24,7 +27,7 @@ _AXES = {
         "hyper.*|increased?|elevated|high|raised|excess(ive)?|tachy.+",
         "hypo.*|decreased?|reduced|low|diminished|deficiency|brady.+",
     ],
-    "malignancy": ["benign", "malignant|malignancy|cancer|.*carcinoma|.*sarcoma"],
+    "malignancy": ["benign", _MALIGNANT],
     "course": ["acute", "subacute", "chronic"],
     "severity": ["mild", "moderate", "severe", "profound"],
     "rank": ["primary", "secondary", "tertiary"],
@@ -48,7 +51,7 @@ _ORDERED = ("side", "number", "letter")  # "left-to-right" is not "right-to-left
 _NEGATIONS = {"non", "not", "no", "without", "except", "excluding"}
 _DIRECTIONS = {"to", "by", "from"}
 _OPPOSED_PREFIXES = re.compile(
-    "(non|un|in|im|ir|an|a|anti|dys|ab|pseudo|sub|pre|post|hyper|hypo|mono|poly|uni|bi|tri|hemi|para|inter|intra)"
+    "(hyper|hypo|inter|intra|anti|mono|poly|uni|bi|tri|hemi|para|pseudo|sub|pre|post|dys|non|un|i[nmr]|a[bn]?)"
 )
 
 Label = list[str]
@@ -78,20 +81,34 @@ def _departs(label: Label, other: Label) -> bool:
     own, others = set(label) - set(other), set(other) - set(label)
     if (_denied(label) - _denied(other)) & set(other):
         return True
-    for word in own:
-        for rival in others:
-            if len(rival) > 3 and word.endswith(rival) and _OPPOSED_PREFIXES.fullmatch(word[: -len(rival)]):
-                return True
-            if _rest(word) == _rest(rival) != "":
-                return True
-    if "cancer" in own and others <= {"neoplasm", "tumor"}:
+    if any(_opposed(word, rival, other) for word in own for rival in others):
         return True
+    if (
+        _GROWTHS & others
+        and _MALIGNANT in _poles(label).get("malignancy", ())
+        and "malignancy" not in _poles(other)
+    ):
+        return True  # a tumour need not be a cancer
     if others:
+        if own and all(_is_counted(word) for word in own | others):
+            return True  # "X-linked", read as ten, and "Y-linked"
         return bool(_denied(label)) and not _denied(other) and "with" in others
-    axes = _poles(list(own)).keys() - {"vessel"}
-    if "nerve" in other and "cranial" not in other and "spinal" not in other and len(other) > 1:
-        axes -= {"number"}  # a named cranial nerve has just one number
-    return bool(axes or own & _NEGATIONS or "with" in own)
+    return bool(_poles(list(own)).keys() - {"vessel"} or own & _NEGATIONS or own > {"with"})
+
+
+def _opposed(word: str, rival: str, rival_label: Label) -> bool:
+    """Such as "atypical" and "typical", or "prenatal" and "postnatal"."""
+    prefix = word.removesuffix(rival)
+    if len(rival) > 3 and prefix != word and _OPPOSED_PREFIXES.fullmatch(prefix):
+        said = _poles(rival_label)  # the rival's label may say the prefix in a word of its own
+        return prefix not in rival_label and not any(
+            pole in said.get(axis, ()) for axis, pole in _poles_of_word(prefix)
+        )
+    return _rest(word) == _rest(rival) != ""
+
+
+def _is_counted(word: str) -> bool:
+    return any(axis in _COUNTED for axis, _ in _poles_of_word(word))
 
 
 @lru_cache(1 << 16)

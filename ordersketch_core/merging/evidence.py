@@ -114,10 +114,15 @@ def shared_codes(ours: Names, theirs: Names) -> Iterator[pa.Table]:
         (owners < 2) & (left.is_own | left.is_declared)[here] & (right.is_own | right.is_declared)[there]
     )
     cited = ~declared & (left.is_qualified[here] | (likeness > 0))
-    same_id = (owners == 2) & (likeness >= np.where(left.is_qualified[here], 0.3, 0.6))
+    qualified = left.is_qualified[here]
+    same_id = (owners == 2) & (likeness >= np.where(qualified, 0.5, 0.6))
+    undefined = flags(ours.ontology.concept_table["placeholder"])[subjects]
+    undefined |= flags(theirs.ontology.concept_table["placeholder"])[objects]
+    imported = (owners == 2) & qualified & undefined & ~same_id
     for wanted, scores, how, remark in (
         (declared, np.ones(len(here)), DECLARED, "They are declared equivalent, through the id "),
-        (same_id, 0.7 + 0.3 * likeness, COMPOSITE, "They have like names and the same id, "),
+        (imported, np.full(len(here), 0.9), CHAINED, "One ontology only refers to the other’s concept, "),
+        (same_id, 0.4 + 0.4 * likeness, COMPOSITE, "They have like names and the same id, "),
         (cited & (owners == 1), 0.62 + 0.2 * likeness, CHAINED, "One has a cross-reference to the other, "),
         (cited & (owners == 0), 0.5 + 0.2 * likeness, CHAINED, "Both have a cross-reference to "),
     ):

@@ -10,18 +10,33 @@ from ordersketch_core.arrays import Array
 from ordersketch_core.arrays.ragged import Ragged
 from ordersketch_core.arrays.strings import TEXT, Texts, flags, hashes, joined, mixed, texts
 from ordersketch_core.ontology import ALIAS, EXACT, IS_A, RELATED, SYNONYM, Ontology
-from ordersketch_core.terms import Terms
+from ordersketch_core.terms import Terms, normalise
 from ordersketch_core.words import Words
 
 MOST_PAIRS = 100  # a key that joins more pairs than this tells nothing apart
 
 _FILLERS = texts(["", "of", "the", "and", "in", "nos"])
 _NUMERALS = [
-    "i ii iii iv v vi vii viii ix x xi xii xiii",
+    "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx xxi xxii xxiii xxiv xxv",
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth",
     "one two three four five six seven eight nine ten eleven twelve thirteen",
 ]
 _DIGITS = {word: str(number) for row in _NUMERALS for number, word in enumerate(row.split(), 1)}
+_CRANIAL_NERVES = (
+    "olfactory|optic|oculomotor|trochlear|trigeminal|abducens|facial|vestibulocochlear|glossopharyngeal"
+    "|vagus|accessory|hypoglossal"
+)
+_NOTATIONS = [
+    (r"(\d)(st|nd|rd|th)\b", r"\1"),
+    *(
+        (rf"\b{part[0]}(\d+ vertebra)", rf"{part} \1")
+        for part in ("cervical", "thoracic", "lumbar", "sacral")
+    ),
+    (rf"({_CRANIAL_NERVES}) [ivx]+ nerve", r"\1 nerve"),  # the number repeats the name
+    (r"\b(i{1,3}|iv|vi{0,3}|ix)([a-d])$", r"\1 \2"),
+    (r"\b(type|stage|grade|class) (i{1,3}|iv|vi{0,3}|ix)([a-d])\b", r"\1 \2 \3"),
+    (r"(\d+)", r" \1 "),
+]
 
 # The plain word for a learned one.
 _PLAIN = dict(
@@ -30,11 +45,12 @@ _PLAIN = dict(
     ocular:eye nasal:nose oral:mouth dental:tooth lingual:tongue osseous:bone muscular:muscle venous:vein
     arterial:artery mammary:breast thoracic:thorax abdominal:abdomen testicular:testis biliary:bile
     neoplasm:tumor disorder:disease abnormality:abnormal anomaly:abnormal upper:superior lower:inferior
-    inner:internal outer:external pediatric:childhood""".split()
+    inner:internal outer:external pediatric:childhood portion:part limb:extremity""".split()
 )
 _ROOT_RULES = [
     (r"^(.{3,}[ny])x$", r"\1g"),  # larynx, laryngeal
-    (r"^(.{4,}?)(eal|ial|ian|ary|ous|ium|al|ar|ic|um|us|is|a|e|i|y)$", r"\1"),
+    (r"^(.{4,}?)(eal|ea|ial|ian|ary|ous|ium|al|ar|ic|um|us|is|a|e|i|y)$", r"\1"),
+    *((letter * 2, letter) for letter in "lm"),  # tonsil, tonsillar
 ]
 
 
@@ -43,7 +59,7 @@ class Names:
 
     def __init__(self, ontology: Ontology) -> None:
         self.ontology, self.terms = ontology, Terms(ontology)
-        words = Words(_numbers_apart(self.terms.normalised))
+        words = Words(_respelled(self.terms))
         self.vocabulary = _translated(words.vocabulary, _DIGITS)
         self.word_keys = hashes(self.vocabulary).view(np.int64)
         kept = ~flags(pc.is_in(self.vocabulary, _FILLERS))[words.of_terms.items]
@@ -54,11 +70,11 @@ class Names:
         # A concept without a label shows its id, and "1" is no name.
         unnamed = pc.and_(
             pc.equal(ontology.labels, ontology.ids),
-            pc.match_substring_regex(ontology.labels, r"^[\pL_:.-]*\d[\d._-]*$"),
+            pc.match_substring_regex(ontology.labels, r"^(\pL?[\d._-]*\d|\S*[:_#/]\pL?\d+)$"),
         )
         self.keys[np.flatnonzero(flags(unnamed)[: len(ontology)])] = 0
         self.weights = self._weights()
-        best_first = np.argsort(-self.weights, kind="stable")
+        best_first = np.lexsort((hashes(self.terms.written), -self.weights))
         best_first = best_first[self.keys[best_first] != 0]
         self.entries = best_first[firsts(within(self.concept, self.keys)[best_first])]  # without repeats
 
@@ -72,12 +88,16 @@ class Names:
         return np.concatenate([np.ones(len(self.ontology)), np.where(flags(short), 0.7, 1) * weights])
 
     @cached_property
-    def root_keys(self) -> Array:
-        """Keys in which "renal cyst" is "kidney cyst" and "ureteral" is "ureter"."""
+    def roots(self) -> Array:
+        """A key for each word, in which "renal" is "kidney" and "ureteral" is "ureter"."""
         roots = _translated(self.vocabulary, _PLAIN)
         for pattern, replacement in _ROOT_RULES:
             roots = pc.replace_substring_regex(roots, pattern, replacement)
-        return sums(self.words, hashes(roots).view(np.int64))
+        return hashes(roots).view(np.int64)
+
+    @cached_property
+    def root_keys(self) -> Array:
+        return sums(self.words, self.roots)
 
     @cached_property
     def letter_keys(self) -> Array:
@@ -156,10 +176,9 @@ def _translated(words: Texts, table: dict[str, str]) -> Texts:
     return pc.coalesce(texts(list(table.values())).take(pc.index_in(words, texts(list(table)))), words)
 
 
-def _numbers_apart(terms: Texts) -> Texts:
-    """Write "5th" as "5", and "C5" as "C 5"."""
-    has_digit = pc.match_substring_regex(terms, r"\d")
-    spaced = terms.filter(has_digit)
-    for pattern, replacement in (r"(\d)(st|nd|rd|th)\b", r"\1"), (r"(\d+)", r" \1 "):
-        spaced = pc.replace_substring_regex(spaced, pattern, replacement)
-    return pc.replace_with_mask(terms, has_digit, spaced)
+def _respelled(terms: Terms) -> Texts:
+    unusual = pc.match_substring_regex(terms.written, r"(?i)\d|_s_|nerve|\b[ivx]+[a-d]\b")
+    spelled = normalise(pc.replace_substring(terms.written.filter(unusual), "_s_", "s_"))  # Crohn_s_disease
+    for pattern, replacement in _NOTATIONS:
+        spelled = pc.replace_substring_regex(spelled, pattern, replacement)
+    return pc.replace_with_mask(terms.normalised, unusual, spelled)

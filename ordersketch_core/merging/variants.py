@@ -28,8 +28,8 @@ class _Gaps:
     def of(cls, names: Names, entries: Array) -> "_Gaps":
         words = names.words.take(entries)
         entry = np.concatenate([entries, entries[words.owners]])
-        word = np.concatenate([np.zeros(len(entries), np.int64), names.word_keys[words.items]])
-        rest = names.keys[entry] - word
+        word = np.concatenate([np.zeros(len(entries), np.int64), names.roots[words.items]])
+        rest = names.root_keys[entry] - word
         return cls(entry[rest != 0], word[rest != 0], rest[rest != 0])
 
 
@@ -46,11 +46,11 @@ def variants(ours: Names, theirs: Names, subjects_taken: Array, objects_taken: A
     swaps, first, swap = np.unique(_swap_keys(old, new), return_index=True, return_inverse=True)
     words = np.concatenate([old[first], new[first]])
     same, distinct = (_uses(ours, swaps, words) + _uses(theirs, swaps, words))[:, swap]
-    trust = same / (same + distinct + 1)
+    trust = same / (same + 2 * distinct + 2)
     here, there = left.entry[here], right.entry[there]
     added = (old == 0) | (new == 0)
     implied = _implied(ours, here, new) & (old == 0) | _implied(theirs, there, old) & (new == 0)
-    likeness = np.maximum(np.where(same > 0, 0.6 + 0.35 * trust, 0), np.where(implied, 0.74, 0.58 * added))
+    likeness = np.maximum(np.where(same > 0, 0.56 + 0.36 * trust, 0), np.where(implied, 0.7, 0.58 * added))
     kept = likeness > 0
     remarks = pa.array(
         [
@@ -59,7 +59,7 @@ def variants(ours: Names, theirs: Names, subjects_taken: Array, objects_taken: A
             " differ in one word, as synonyms in these ontologies also do.",
         ],
         pa.large_string(),
-    ).take(np.where(same > 0, 2, implied)[kept])
+    ).take(np.where(trust > 0.2, 2, np.where(implied, 1, np.where(added, 0, 2)))[kept])
     return of_names(ours, theirs, here[kept], there[kept], likeness[kept], SIMILAR, remarks)
 
 
@@ -90,4 +90,4 @@ def _implied(names: Names, entries: Array, words: Array) -> Array:
     parents = names.parents.take(names.concept[entries])
     labels = names.words.take(parents.items)
     owners = parents.owners[labels.owners]
-    return np.bincount(owners[names.word_keys[labels.items] == words[owners]], minlength=len(entries)) > 0
+    return np.bincount(owners[names.roots[labels.items] == words[owners]], minlength=len(entries)) > 0
