@@ -70,7 +70,7 @@ def _without_contrasts(ours: Names, theirs: Names, pairs: pa.Table) -> pa.Table:
     unnamed = (ours.keys[subjects] == 0) | (theirs.keys[objects] == 0)
     kept |= unnamed
     doubted = np.flatnonzero(~kept)
-    labels = ours.label_words(subjects[doubted]), theirs.label_words(objects[doubted])
+    labels = ours.word_lists(subjects[doubted]), theirs.word_lists(objects[doubted])
     kept[doubted] = [not contrast(*pair) for pair in zip(*labels, strict=True)]
     return pairs.filter(kept)
 

@@ -71,7 +71,11 @@ def equal_names(ours: Names, theirs: Names) -> Iterator[pa.Table]:
         new = firsts(seen)[len(seen) - len(here) :]
         here, there = here[new], there[new]
         verbatim = flags(pc.equal(ours.terms.normalised.take(here), theirs.terms.normalised.take(there)))
-        yield of_names(ours, theirs, here, there, likeness + 0.01 * verbatim, LEXICAL, remark)
+        scores = likeness + 0.01 * verbatim
+        if left is ours.root_keys:  # a pelvic kidney is no kidney pelvis
+            heads = ours.heads(here), theirs.heads(there)
+            scores[(heads[0] != heads[1]) & (heads[0] != 0) & (heads[1] != 0)] = 0.7
+        yield of_names(ours, theirs, here, there, scores, LEXICAL, remark)
 
 
 def equal_places(ours: Names, theirs: Names) -> pa.Table:
@@ -79,7 +83,7 @@ def equal_places(ours: Names, theirs: Names) -> pa.Table:
     places = [
         within(names.keys[names.parents.items], names.keys[names.parents.owners]) for names in (ours, theirs)
     ]
-    left, right = join(*places)
+    left, right = join(places[0], places[1])
     here, there = ours.parents.owners[left], theirs.parents.owners[right]
     named = ours.keys[here] != 0
     return of_names(ours, theirs, here[named], there[named], 0.96, LEXICAL, " have the same words.")

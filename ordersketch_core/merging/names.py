@@ -1,5 +1,6 @@
 """An ontology's names as integer keys, so that comparing two ontologies is a join."""
 
+import re
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +16,7 @@ from ordersketch_core.words import Words
 
 MOST_PAIRS = 100  # a key that joins more pairs than this tells nothing apart
 
-_FILLERS = texts(["", "of", "the", "and", "in", "nos"])
+_FILLERS = texts(["", "of", "the", "and", "in", "nos", "unspecified"])
 _NUMERALS = [
     "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx xxi xxii xxiii xxiv xxv",
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth",
@@ -40,12 +41,14 @@ _NOTATIONS = [
 
 # The plain word for a learned one.
 _PLAIN = dict(
-    pair.split(":")
-    for pair in """renal:kidney hepatic:liver cardiac:heart pulmonary:lung gastric:stomach cutaneous:skin
-    ocular:eye nasal:nose oral:mouth dental:tooth lingual:tongue osseous:bone muscular:muscle venous:vein
-    arterial:artery mammary:breast thoracic:thorax abdominal:abdomen testicular:testis biliary:bile
-    neoplasm:tumor disorder:disease abnormality:abnormal anomaly:abnormal upper:superior lower:inferior
-    inner:internal outer:external pediatric:childhood portion:part limb:extremity""".split()
+    re.findall(
+        r"(\w+):(\w+)",
+        """renal:kidney hepatic:liver cardiac:heart pulmonary:lung gastric:stomach cutaneous:skin
+        ocular:eye nasal:nose oral:mouth dental:tooth lingual:tongue osseous:bone muscular:muscle
+        venous:vein arterial:artery mammary:breast thoracic:thorax abdominal:abdomen testicular:testis
+        biliary:bile neoplasm:tumor disorder:disease abnormality:abnormal anomaly:abnormal upper:superior
+        lower:inferior inner:internal outer:external pediatric:childhood portion:part limb:extremity""",
+    )
 )
 _ROOT_RULES = [
     (r"^(.{3,}[ny])x$", r"\1g"),  # larynx, laryngeal
@@ -84,6 +87,12 @@ class Names:
         exact, related = (flags(pc.equal(kinds, kind)) for kind in (EXACT, RELATED))
         # Where no synonym is marked exact, "related" is only the default scope.
         weights = np.select([exact, related], [0.94, 0.76 if exact.any() else 0.9], 0.62)
+        residual = pc.match_substring_regex(
+            self.terms.normalised[: len(self.ontology)], "^other |elsewhere classified"
+        )
+        weights[flags(residual)[self.terms.concept[len(self.ontology) :]] & ~exact] = (
+            0.62  # these list examples
+        )
         short = pc.match_substring_regex(self.terms.written[len(self.ontology) :], "^[A-Z][A-Z0-9-]{0,5}s?$")
         return np.concatenate([np.ones(len(self.ontology)), np.where(flags(short), 0.7, 1) * weights])
 
@@ -104,8 +113,13 @@ class Names:
         """Keys in which "fore limb" is "forelimb"."""
         return hashes(self._spelled(self.words, "")).view(np.int64)
 
-    def label_words(self, rows: Array) -> list[list[str]]:
-        return [label.split() for label in self._spelled(self.words.take(rows), " ").to_pylist()]
+    def heads(self, entries: Array) -> Array:
+        """The root of each name's main word, the last; 0 if a preposition or comma may have moved it."""
+        moved = flags(pc.match_substring_regex(self.terms.written.take(entries), "(?i),|[ _](of|in)[ _]"))
+        return self.roots[self.words.items[self.words.starts[entries + 1] - 1]] * ~moved
+
+    def word_lists(self, entries: Array) -> list[list[str]]:
+        return [label.split() for label in self._spelled(self.words.take(entries), " ").to_pylist()]
 
     def _spelled(self, words: Ragged, between: str) -> Texts:
         lists = pa.LargeListArray.from_arrays(words.starts, self.vocabulary.take(words.items))
@@ -117,6 +131,8 @@ class Names:
         aliases = self.ontology.facts(ALIAS)
         rows = aliases["concept"].to_numpy()
         keys = mixed(hashes(texts(aliases["value"]))) + hashes(self.terms.normalised.take(rows))
+        if self.ontology.source.format == "mesh":  # a tree file has no aliases, but headings are unique
+            rows, keys = np.arange(len(self.ontology)), hashes(self.ontology.labels[: len(self.ontology)])
         shared, group = np.unique(keys, return_inverse=True)
         lowest = np.full(len(shared), len(self.ontology), np.int32)
         np.minimum.at(lowest, group, rows)

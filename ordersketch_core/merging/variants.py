@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from ordersketch_core.arrays import Array
 from ordersketch_core.arrays.strings import flags, mixed
+from ordersketch_core.merging.contrasts import contrast
 from ordersketch_core.merging.evidence import SIMILAR, of_names
 from ordersketch_core.merging.names import Names, firsts, join, within
 
@@ -50,7 +51,10 @@ def variants(ours: Names, theirs: Names, subjects_taken: Array, objects_taken: A
     here, there = left.entry[here], right.entry[there]
     added = (old == 0) | (new == 0)
     implied = _implied(ours, here, new) & (old == 0) | _implied(theirs, there, old) & (new == 0)
-    likeness = np.maximum(np.where(same > 0, 0.56 + 0.36 * trust, 0), np.where(implied, 0.7, 0.58 * added))
+    likeness = np.maximum(np.where(same > 0, 0.58 + 0.36 * trust, 0), np.where(implied, 0.72, 0.58 * added))
+    likely = np.flatnonzero(likeness > 0.6)
+    opposed = map(contrast, ours.word_lists(here[likely]), theirs.word_lists(there[likely]))
+    likeness[likely[np.fromiter(opposed, bool)]] = 0
     kept = likeness > 0
     remarks = pa.array(
         [

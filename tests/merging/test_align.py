@@ -167,3 +167,14 @@ def test_row_order_does_not_matter(anatomy):
         )
 
     pd.testing.assert_frame_equal(align(*anatomy), align(*map(shuffled, anatomy)))
+
+
+def test_positions_in_a_mesh_tree_file_match_by_heading(tmp_path):
+    (path := tmp_path / "mtrees2024.bin").write_text("Pneumonia;C01\nPneumonia;C08\n")
+    assert found(make({"b": "Pneumonia"}), read(path)) == {("b", "C01"): "exact", ("b", "C08"): "exact"}
+
+
+def test_doubtful_likenesses_are_left_to_a_person():
+    other = make({"b": "Other anaemias"}, [("b", RELATED, "Chlorosis")])
+    assert found(make({"a": "Chlorosis"}), other) == {("a", "b"): "close"}
+    assert found(make({"a": "Pelvic kidney"}), make({"b": "Kidney pelvis"})) == {("a", "b"): "close"}
