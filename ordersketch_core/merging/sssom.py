@@ -187,6 +187,8 @@ def _read_table(file: File) -> tuple[pd.DataFrame, dict[str, str]]:
     table["predicate_id"] = (
         table["predicate_id"].str.lower().map(_PREDICATES).fillna(table["predicate_id"]).astype("str")
     )
+    for name in ("predicate_modifier", "confidence"):  # as R and pandas write an empty cell
+        table[name] = table[name].mask(table[name].str.lower().isin(["na", "n/a", "nan"]), "")
     table["predicate_modifier"] = table["predicate_modifier"].str.capitalize()
     refuse(~table["predicate_modifier"].isin(["", "Not"]), "predicate_modifier must be “Not” or empty.")
     written = table["confidence"].str.replace(",", ".")

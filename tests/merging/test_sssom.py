@@ -79,6 +79,7 @@ def test_no_mappings():
 @pytest.mark.parametrize(
     "text",
     [
+        "confidence\t" + HEADER + "NA\tHP:1\tskos:broadMatch\thttp://example.org/b#X\n",
         HEADER + "hp:1\tskos:broadMatch\thttp://example.org/b#X\n",
         f"# curie_map:\t\t\n#   b: http://example.org/b#\n#   pheno: http://purl.obolibrary.org/obo/HP_\n{HEADER}"
         "B:X\tSKOS:narrowMatch\tpheno:1\n",
