@@ -170,8 +170,11 @@ def test_row_order_does_not_matter(anatomy):
 
 
 def test_positions_in_a_mesh_tree_file_match_by_heading(tmp_path):
-    (path := tmp_path / "mtrees2024.bin").write_text("Pneumonia;C01\nPneumonia;C08\n")
-    assert found(make({"b": "Pneumonia"}), read(path)) == {("b", "C01"): "exact", ("b", "C08"): "exact"}
+    (path := tmp_path / "mtrees2024.bin").write_text("Pneumonia;C01.100\nPneumonia;C08.200\n")
+    assert found(make({"b": "Pneumonia"}), read(path)) == {
+        ("b", "C01.100"): "exact",
+        ("b", "C08.200"): "exact",
+    }
 
 
 def test_doubtful_likenesses_are_left_to_a_person():
