@@ -169,12 +169,11 @@ def test_row_order_does_not_matter(anatomy):
     pd.testing.assert_frame_equal(align(*anatomy), align(*map(shuffled, anatomy)))
 
 
-def test_positions_in_a_mesh_tree_file_match_by_heading(tmp_path):
-    (path := tmp_path / "mtrees2024.bin").write_text("Pneumonia;C01.100\nPneumonia;C08.200\n")
-    assert found(make({"b": "Pneumonia"}), read(path)) == {
-        ("b", "C01.100"): "exact",
-        ("b", "C08.200"): "exact",
-    }
+def test_positions_in_a_mesh_tree_file_match_by_heading(data):
+    mesh = read(data / "mesh" / "mtrees2014.bin.gz")
+    positions = mesh.concepts.query("label == 'Pneumonia'")["id"]
+    assert len(positions) > 1
+    assert exact_matches(make({"b": "Pneumonia"}), mesh) == {("b", id) for id in positions}
 
 
 def test_doubtful_likenesses_are_left_to_a_person():
