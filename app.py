@@ -1,15 +1,20 @@
 """The app: its navigation, and the guards that keep it private to this computer."""
 
+import sys
 from pathlib import Path
 
 import streamlit as st
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pages.widgets import frame, navigation
+
+# By default, an upload past 1 MiB passes through a temporary file. Notes must never touch the disk.
+MultiPartParser.spool_max_size = sys.maxsize
 
 LOOPBACK = ["127.0.0.1", "localhost"]
 CONTENT_POLICY = (

@@ -9,6 +9,8 @@ from typing import IO, Any, TypeVar
 import numpy as np
 import pyarrow as pa
 
+from ordersketch_core.arrays import Array
+from ordersketch_core.arrays.strings import Texts
 from ordersketch_core.embedding import exports
 from ordersketch_core.errors import WriteError
 from ordersketch_core.formats import protect_source
@@ -38,6 +40,10 @@ def write_similarity_codes(model: Model, path: str | PathLike[str], bits: int = 
     _write(model, _unless_source(model, path), {".npz": similarity_codes_writer(bits)})
 
 
+def write_note_vectors(model: Model, names: Texts, vectors: Array, path: Path) -> None:
+    _write(model, path, {".npz": note_vectors_writer(names, vectors)})
+
+
 def write_table(table: Any, path: Path) -> None:
     """Write any table of results as ``.csv``, ``.tsv`` or ``.parquet``."""
     from pyarrow import parquet
@@ -55,6 +61,14 @@ def similarity_codes_writer(bits: int) -> Callable[[Model, IO[bytes]], None]:
         codes = model.similarity_codes(bits=bits).astype("<u8").view(np.uint8)
         ids, settings = np.array(model.ontology.concepts["id"], str), exports.settings_json(model.embedding)
         np.savez(stream, allow_pickle=False, ids=ids, codes=codes, settings=np.array(settings))
+
+    return write
+
+
+def note_vectors_writer(names: Texts, vectors: Array) -> Callable[[Model, IO[bytes]], None]:
+    def write(model: Model, stream: IO[bytes]) -> None:
+        notes, settings = np.array(names.to_pylist(), str), exports.settings_json(model.embedding)
+        np.savez(stream, allow_pickle=False, notes=notes, vectors=vectors, settings=np.array(settings))
 
     return write
 

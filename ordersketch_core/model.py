@@ -1,11 +1,11 @@
 """The model: everything computed from one ontology, behind the verbs that pages and scripts use."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -30,8 +30,12 @@ from ordersketch_core.similarity.codes import hamming, similarity_codes
 from ordersketch_core.similarity.exact import Measures
 from ordersketch_core.similarity.information import Information
 from ordersketch_core.terms import Terms
-from ordersketch_core.text import names
+from ordersketch_core.text import names, notes
 from ordersketch_core.text.search import Search
+from ordersketch_core.text.tagging.tagger import Tagger
+
+if TYPE_CHECKING:
+    from ordersketch_core.text.placing import Placer
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +77,7 @@ class Model:
         self.timings: dict[str, float] = {}  # seconds, by stage
         self._findings: dict[str, pd.DataFrame] = {}
         self._similarity_codes: dict[tuple[int, str], Array] = {}
+        self._taggers: dict[bool, Tagger] = {}
         self._evaluations: dict[int | None, Evaluation] = {}
         self.hierarchy: Hierarchy = self._timed("Finding loops", lambda: Hierarchy(ontology, self.relation))
         self._timed("Collecting upper sets", lambda: self.hierarchy.upper_sets)
@@ -268,6 +273,42 @@ class Model:
         self.similarity_codes([], bits)
         return hamming(self._similarity_codes[bits, "fitted"], *self._pairs(xs, ys))
 
+    def tag(self, texts: str | Iterable[str], *, inexact: bool = False) -> pd.DataFrame:
+        """document, start, end, id, label, text and status of each mention. With `inexact`, of any synonym."""
+        if inexact not in self._taggers:
+            self._taggers[inexact] = Tagger(self.hierarchy, self.terms, inexact)
+        return self._taggers[inexact].tag(_as_texts(texts))
+
+    def mentions_beneath(
+        self, mentions: pd.DataFrame, id: str, statuses: Collection[str] = notes.AFFIRMED
+    ) -> pd.DataFrame:
+        """Those of `tag`'s mentions that are of any kind of a concept, each with the `chain` of labels that says why."""
+        return notes.beneath(self.hierarchy, notes.with_status(mentions, statuses), self._senses(id).items)
+
+    def note_vectors(self, texts: str | Iterable[str], statuses: Collection[str] = notes.AFFIRMED) -> Array:
+        """For each note, the sketch of the union of its concepts' upper sets."""
+        wanted = _as_texts(texts)
+        return self.mention_vectors(self.tag(wanted), len(wanted), statuses)
+
+    def mention_vectors(
+        self, mentions: pd.DataFrame, note_count: int, statuses: Collection[str] = notes.AFFIRMED
+    ) -> Array:
+        """`note_vectors` for notes that are tagged already."""
+        counted = notes.with_status(mentions, statuses)
+        if not counted["document"].between(0, note_count - 1).all():
+            raise UsageError(f"These mentions come from more than {note_count:,} notes.")
+        return self.embedding.joint_vectors(
+            Ragged.grouped(counted["document"].to_numpy(), self.index(counted["id"]).rows, note_count)
+        )
+
+    def suggest_parents(self, label: str, count: int = 10) -> pd.DataFrame:
+        """id, label and score of the likeliest parents of a new concept; best first."""
+        return self._placer.suggest(label, count)
+
+    def namesakes(self, label: str) -> pd.DataFrame:
+        """id, label and matched of the concepts that a new label seems to name already."""
+        return self._placer.existing(label)
+
     def resolve(self, ids_or_terms: Iterable[str]) -> names.Resolved:
         """The row of the one concept that each id or term names, and the reason where there is none."""
         wanted = _as_texts(ids_or_terms)
@@ -281,6 +322,12 @@ class Model:
             raise UsageError("Give a list of sets of ids, such as [[a, b], [c]].")
         rows = [np.unique(self.index(ids).rows) for ids in sets]
         return Ragged.sized(np.array([*map(len, rows)]), np.concatenate([*rows, np.empty(0, np.int32)]))
+
+    @cached_property
+    def _placer(self) -> "Placer":
+        from ordersketch_core.text.placing import Placer
+
+        return Placer(self.hierarchy, self.terms)
 
     @cached_property
     def _search(self) -> Search:
@@ -337,5 +384,7 @@ def _as_texts(values: Any) -> Texts:
         elif not isinstance(values, list | np.ndarray | pd.Series | pd.Index | pa.Array | pa.ChunkedArray):
             values = list(values)
         return texts(values)
+    except UnicodeError as error:
+        raise UsageError("A text holds half of a surrogate pair, which is no character.") from error
     except (TypeError, pa.ArrowException) as error:
         raise UsageError('Ids and terms are text: write "42", not 42.') from error

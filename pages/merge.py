@@ -4,7 +4,6 @@ from functools import partial
 
 import pandas as pd
 import streamlit as st
-from ordersketch_core.merging.sssom import read_sssom, sssom_bytes
 
 import ordersketch_core as osk
 from ordersketch_core import Ontology
@@ -12,6 +11,7 @@ from ordersketch_core.errors import counted
 from ordersketch_core.formats.files import file_from_bytes
 from ordersketch_core.merging.conflicts import Joins
 from ordersketch_core.merging.merge import merge_joins
+from ordersketch_core.merging.sssom import read_sssom, sssom_bytes
 from ordersketch_core.ontology import SYNONYM
 from ordersketch_core.workspace import merges
 from pages.widgets import charts, editing, lists, markup, matches, navigation, reading, session
@@ -117,8 +117,11 @@ def join() -> None:
 
 def borrow_terms() -> None:
     st.caption(
-        "Concepts gain the terms of entries that share words with them. These are marked as related, and stay out of exact answers."
+        "Concepts gain the terms of entries that share words with them. "
+        "These are marked as related, and stay out of exact answers."
     )
+    if not len(second.facts(SYNONYM)):
+        markup.tell("The paper’s test needs synonyms, and the second ontology has none.", "warning")
     only_matched = st.checkbox("Keep only the concepts that gain terms, in a new workspace")
     with session.working():
         merged = session.remembered(
@@ -135,10 +138,10 @@ def borrow_terms() -> None:
 
 navigation.heading("Merge", "Bring in another ontology, or a ward’s own list.")
 workspace = session.workspace()
-first, second = workspace.ontology, st.session_state.get("merging")
-if second is None:
+if "merging" not in st.session_state:
     choose_second()
     st.stop()
+first, second = workspace.ontology, st.session_state["merging"]
 with st.container(horizontal=True, vertical_alignment="center"):
     markup.show(f"From {second.source.name}, {counted(len(second), 'concept')}:")
     method = st.radio(

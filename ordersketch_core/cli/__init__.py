@@ -20,6 +20,7 @@ COMMANDS = (
     "similarity",
     "align",
     "merge",
+    "tag",
     "download",
 )
 BAD_INPUT = 2

@@ -61,10 +61,11 @@ def read(files: list[File], options: ReadOptions) -> Ontology:
             records.concept(id, label, synset.definition())
             for synonym in synonyms:
                 records.fact(id, EXACT, synonym)
-            for parent in synset.hypernyms() + synset.instance_hypernyms():
+            # NLTK keeps these in sets, whose order changes from one process to the next.
+            for parent in sorted(synset.hypernyms() + synset.instance_hypernyms()):
                 records.link(id, parent.name())
             for relation, holonyms in _HOLONYMS.items():
-                for whole in getattr(synset, holonyms)():
+                for whole in sorted(getattr(synset, holonyms)()):
                     records.fact(id, RELATION + relation, whole.name())
     # NLTK checks little, so damage surfaces as nearly any error.
     except (

@@ -4,7 +4,10 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (root.shown !== data) root.innerHTML = root.shown = data;
   root.onclick = root.onkeydown = (event) => {
     const chosen = event.target.closest("[data-action]");
-    if (chosen && (event.type === "click" || event.key === "Enter")) {
+    const selected = String(getSelection()).trim();
+    if (event.type === "click" && selected && event.target.closest("[data-selectable]")) {
+      setTriggerValue("click", { action: "select", value: selected.slice(0, 200) });
+    } else if (chosen && (event.type === "click" || event.key === "Enter")) {
       setTriggerValue("click", { action: chosen.dataset.action, value: chosen.dataset.value });
     }
   };

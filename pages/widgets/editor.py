@@ -8,10 +8,11 @@ import streamlit as st
 from ordersketch_core import Workspace
 from ordersketch_core.ontology import SYNONYM, Concept
 from ordersketch_core.workspace import pasting
-from pages.widgets import cycles, editing, markup
+from pages.widgets import cycles, editing, markup, session
 from pages.widgets.markup import action, faint
 from pages.widgets.pickers import pick_concept
 
+_OTHER = ""  # which is no concept's id
 _SCOPES = {"exact": "means the same", "related": "is related", "broad": "is broader", "narrow": "is narrower"}
 _GRID = {
     "label": "Name",
@@ -23,12 +24,17 @@ _GRID = {
 
 
 def add_concept(workspace: Workspace, parent: Concept | None) -> None:
-    _field("Name of the new concept", "new label")
-    parent_id = parent.id if parent else None
-    if not parent and len(workspace.ontology):
-        parent_id = pick_concept(workspace.model, "It is a kind of…", "new concept's parent")
-    _field("Synonyms, with ; between them (optional)", "new synonyms")
-    _field("Definition (optional)", "new definition")
+    label = st.text_input(
+        "Name of the new concept", key="new label", live="300ms", persist_state="session"
+    ).strip()
+    namesakes = workspace.model.namesakes(label) if label else pd.DataFrame()
+    if len(namesakes):
+        links = markup.joined((markup.concept(row.id, row.label) for row in namesakes[:5].itertuples()), ", ")
+        markup.clickable(markup.callout("This seems to exist already: " + links, "warning"), "namesakes")
+    parent_id = parent.id if parent else _choose_parent(workspace, label)
+    with st.expander("Synonyms and definition", type="compact"):
+        _field("Synonyms, with ; between them", "new synonyms")
+        _field("Definition", "new definition")
 
     def add() -> None:
         typed, parents = st.session_state, [parent_id] if parent_id else []
@@ -38,6 +44,23 @@ def add_concept(workspace: Workspace, parent: Concept | None) -> None:
         )
 
     _save("Add concept", add, "new label", "new synonyms", "new definition", "new concept's parent")
+
+
+def _choose_parent(workspace: Workspace, label: str) -> str | None:
+    if not (label and len(workspace.ontology)):
+        return None
+    with session.working():
+        suggested = workspace.model.suggest_parents(label, 8)
+    labels = dict(zip(suggested["id"], suggested["label"], strict=True))
+    choices = {**labels, _OTHER: "Something else…", None: "Nothing: it is a top concept"}
+    chosen = st.selectbox(
+        "It is a kind of (suggestions, best first)", list(choices), format_func=choices.__getitem__
+    )
+    return (
+        pick_concept(workspace.model, "Find its parent", "new concept's parent")
+        if chosen == _OTHER
+        else chosen
+    )
 
 
 def names(workspace: Workspace, concept: Concept) -> None:

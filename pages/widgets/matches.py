@@ -29,7 +29,8 @@ def one_at_a_time(workspace: Workspace, second: Ontology, mappings: pd.DataFrame
         markup.tell(f"Doubtful matches for you to decide: {doubtful:,}. Do these two mean the same?")
     else:
         markup.tell(
-            f"None is doubtful. The other {len(queue):,} are joined unless you reject them, so you can go on to “Preview and apply”.",
+            f"None is doubtful. The other {len(queue):,} are joined unless you reject them, "
+            "so you can go on to “Preview and apply”.",
             "success",
         )
     here, there = st.columns(2, border=True)
@@ -40,7 +41,8 @@ def one_at_a_time(workspace: Workspace, second: Ontology, mappings: pd.DataFrame
         _side(hierarchy, match["object_id"], f"In {second.source.name}", lambda _, label: label)
     with st.container(horizontal=True, vertical_alignment="center"):
         _verdicts(workspace, queue[:1], "They are the same", "They differ")
-        markup.show(faint(f"Confidence {match['confidence']:.0%}. {match['comment']}"))
+        confidence = f"Confidence {match['confidence']:.0%}. " if pd.notna(match["confidence"]) else ""
+        markup.show(faint(confidence + match["comment"]))
 
 
 def many(workspace: Workspace, mappings: pd.DataFrame) -> None:

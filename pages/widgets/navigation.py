@@ -15,6 +15,7 @@ _PAGES = {
     "add": ("Add concepts", "add_circle"),
     "checks": ("Checks", "fact_check"),
     "embeddings": ("Embeddings", "show_chart"),
+    "notes": ("Notes", "clinical_notes"),
     "similarity": ("Similarity", "compare_arrows"),
     "merge": ("Merge", "merge"),
     "release": ("New release", "upgrade"),
