@@ -1,6 +1,9 @@
 """The app: its navigation, and the guards that keep it private to this computer."""
 
+import subprocess
 import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
@@ -11,12 +14,16 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+import ordersketch_core
+from ordersketch_core import limits
 from pages.widgets import frame, navigation
+from pages.widgets.visit import IS_DEMO
 
 # By default, an upload past 1 MiB passes through a temporary file. Notes must never touch the disk.
 MultiPartParser.spool_max_size = sys.maxsize
 
 LOOPBACK = ["127.0.0.1", "localhost"]
+IS_PUBLIC = IS_DEMO and st.get_option("server.address") not in LOOPBACK
 CONTENT_POLICY = (
     "default-src 'self' data: blob:; script-src 'self' blob: 'wasm-unsafe-eval'; "
     "style-src 'self' 'unsafe-inline'; object-src 'none'; frame-ancestors 'none'; form-action 'self'"
@@ -46,6 +53,20 @@ class SameOriginOnly:
             await PlainTextResponse("Foreign origin", 403)(scope, receive, send)
 
 
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    if IS_DEMO:
+        limits.tighten_for_demo()
+    elif st.get_option("server.address") not in LOOPBACK:
+        raise SystemExit("Only `ordersketch app --demo` may listen beyond this computer.")
+    package_folder = Path(ordersketch_core.__file__).parent.parent
+    compiler = subprocess.Popen(
+        [sys.executable, "-m", "ordersketch_core.warm_up"], cwd=package_folder, stderr=subprocess.DEVNULL
+    )
+    yield
+    compiler.terminate()
+
+
 def main() -> None:
     # Without an icon of ours, the browser tab would fetch each page's own from Google.
     st.set_page_config("OrderSketch", page_icon="🩺", layout="wide")
@@ -56,8 +77,9 @@ def main() -> None:
 
 app = st.App(
     main,
+    lifespan=lifespan,
     middleware=[
-        Middleware(TrustedHostMiddleware, allowed_hosts=LOOPBACK, www_redirect=False),
+        Middleware(TrustedHostMiddleware, allowed_hosts=["*"] if IS_PUBLIC else LOOPBACK, www_redirect=False),
         Middleware(SameOriginOnly),
     ],
     on_script_error=frame.explain,

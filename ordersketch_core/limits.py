@@ -12,6 +12,17 @@ ORDER_BITS = 8192
 RESULT_BYTES = 8 * 2**30  # one array of vectors or codes
 MATRIX_BYTES = 2 * 2**30  # one matrix of scores
 
+DEMO_VISITORS = 20  # at once
+DEMO_WORKSPACES = 5  # for each of them
+DEMO_UPLOAD_MEGABYTES = 12  # enough for HPO
+
+
+def tighten_for_demo() -> None:
+    """Strangers share one machine, so none may take much of it."""
+    global UNPACKED_BYTES, WHOLE_FILE_BYTES, CONCEPTS, UPPER_SET_ENTRIES, RESULT_BYTES, MATRIX_BYTES
+    UNPACKED_BYTES = WHOLE_FILE_BYTES = RESULT_BYTES = MATRIX_BYTES = 64 * 2**20
+    CONCEPTS, UPPER_SET_ENTRIES = 100_000, 5_000_000
+
 
 def check(amount: float, limit: int, what: str) -> None:
     """Refuse `amount` if it is past `limit`; `what` says what is counted."""

@@ -282,7 +282,7 @@ class Model:
     def mentions_beneath(
         self, mentions: pd.DataFrame, id: str, statuses: Collection[str] = notes.AFFIRMED
     ) -> pd.DataFrame:
-        """Those of `tag`'s mentions that are of any kind of a concept, each with the `chain` of labels that says why."""
+        """The mentions that are of any kind of a concept, each with the `chain` of labels that says why."""
         return notes.beneath(self.hierarchy, notes.with_status(mentions, statuses), self._senses(id).items)
 
     def note_vectors(self, texts: str | Iterable[str], statuses: Collection[str] = notes.AFFIRMED) -> Array:

@@ -2,18 +2,11 @@
 
 import streamlit as st
 
-from ordersketch_core.workspace import profile
-from pages.widgets import markup, navigation, session
+from pages.widgets import frame, markup, navigation, session
 
 navigation.heading("History", "Who changed what, when and why.")
 history = session.workspace().history()
-st.text_input(
-    "Your name, to sign your edits from now on",
-    profile.author(),
-    key="author",
-    width=360,
-    on_change=lambda: profile.set_author(st.session_state["author"]),
-)
+frame.ask_for_name("Your name, to sign your edits from now on", "author")
 if history.empty:
     markup.tell("No edits yet. Each will be listed here, and can be undone even after a restart.")
     navigation.next_step("browse", "Browse and edit")

@@ -6,6 +6,7 @@ import ordersketch_core as osk
 from ordersketch_core.errors import counted
 from pages.widgets import markup, navigation, opening, session
 from pages.widgets.markup import faint, html
+from pages.widgets.visit import IS_DEMO
 
 
 def overview(workspace: "osk.Workspace") -> None:
@@ -67,6 +68,7 @@ if workspace := session.current():
     st.subheader("Open another ontology")
 else:
     st.write(
-        "Open an ontology, repair its loops, and get fresh embeddings at once. Nothing leaves this computer."
+        "Open an ontology, repair its loops, and get fresh embeddings at once. "
+        + ("" if IS_DEMO else "Nothing leaves this computer.")
     )
 opening.choices()

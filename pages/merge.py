@@ -15,6 +15,7 @@ from ordersketch_core.merging.sssom import read_sssom, sssom_bytes
 from ordersketch_core.ontology import SYNONYM
 from ordersketch_core.workspace import merges
 from pages.widgets import charts, editing, lists, markup, matches, navigation, reading, session
+from pages.widgets.visit import SAMPLES
 
 METHODS = {"join": "Join the concepts that mean the same", "terms": "Only borrow its terms, as in the paper"}
 
@@ -26,7 +27,7 @@ def choose_second() -> None:
         chosen = reading.chooser("The second ontology", "second ontology")
     second = reading.read(chosen, "second ontology") if chosen else None
     if sample.button("Try the ward’s sample list", type="primary"):
-        second = osk.read(session.SAMPLES / "ward.csv")
+        second = osk.read(SAMPLES / "ward.csv")
     sample.caption("It goes with the two samples. Model-written, and not for clinical use.")
     if second is not None:
         st.session_state["merging"] = second

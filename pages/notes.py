@@ -15,6 +15,7 @@ from pages.widgets import concept_view, editor, highlights, lists, markup, navig
 from pages.widgets.highlights import STATUSES
 from pages.widgets.markup import concept, faint, html
 from pages.widgets.pickers import pick_concept
+from pages.widgets.visit import IS_DEMO, SAMPLES
 
 SOURCES = ["Paste a note", "Upload many", "Sample notes"]
 MOST_LISTED = 1000
@@ -32,9 +33,7 @@ def chosen_notes() -> Notes | None:
     )
     if source == "Sample notes":
         st.caption("These notes are fictitious and model-written.")
-        return session.remembered(
-            "notes", source, lambda: read_notes([file_at(session.SAMPLES / "notes.csv")])
-        )
+        return session.remembered("notes", source, lambda: read_notes([file_at(SAMPLES / "notes.csv")]))
     if source == "Paste a note":
         typed = st.text_area(
             "Note",
@@ -121,7 +120,8 @@ def ask(notes: Notes, mentions: pd.DataFrame) -> None:
         return
     found = notes.named(model.mentions_beneath(mentions, id, statuses))
     markup.tell(
-        f"Notes that mention a kind of {model.ontology.label(id)}: {found['document'].nunique():,} of {len(notes.texts):,}."
+        f"Notes that mention a kind of {model.ontology.label(id)}: {found['document'].nunique():,} of "
+        f"{len(notes.texts):,}."
     )
     if found["in_loop"].any():
         markup.tell(concept_view.LOOP_WARNING, "warning")
@@ -149,9 +149,8 @@ def results(notes: Notes, mentions: pd.DataFrame) -> None:
     st.caption("For machine learning: the sketch of all that a note affirms of the patient.")
 
 
-navigation.heading(
-    "Notes", "Find concepts in clinical text. Notes are never saved, and never leave this computer."
-)
+promise = "Use fictitious notes only." if IS_DEMO else "Notes are never saved, and never leave this computer."
+navigation.heading("Notes", f"Find concepts in clinical text. {promise}")
 workspace = session.workspace()
 model = workspace.model
 given, shown = st.columns([2, 3], gap="medium")

@@ -5,20 +5,34 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import ordersketch_core as osk
+from ordersketch_core import limits
 from ordersketch_core.cli import sources
 from ordersketch_core.errors import UsageError
+
+_LOOPBACK = "127.0.0.1"
 
 
 def describe(parser: ArgumentParser) -> None:
     sources.add_sources(parser, nargs="?")
     parser.add_argument("--port", type=int, metavar="N", help="the port (the first free one from 8501)")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.add_argument("--demo", action="store_true", help="give each visitor a private throwaway workspace")
+    parser.add_argument(
+        "--host", default=_LOOPBACK, metavar="ADDRESS", help="with --demo, where to listen (127.0.0.1)"
+    )
 
 
 def run(arguments: Namespace) -> None:
     from streamlit.web import cli
 
-    flags = ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
+    flags = [f"--server.address={arguments.host}", "--browser.gatherUsageStats=false"]
+    if arguments.demo and arguments.source:
+        raise UsageError("The demo opens none of this computer's files, so it takes no SOURCE.")
+    if arguments.host != _LOOPBACK and not arguments.demo:
+        raise UsageError("Only --demo may listen beyond this computer.")
+    os.environ["ORDERSKETCH_DEMO"] = str(int(arguments.demo))
+    if arguments.demo:
+        flags.append(f"--server.maxUploadSize={limits.DEMO_UPLOAD_MEGABYTES}")
     if arguments.port is not None:
         if not 0 < arguments.port < 2**16:
             raise UsageError("A port is a number from 1 to 65535.")

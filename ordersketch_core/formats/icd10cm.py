@@ -4,7 +4,7 @@ from ordersketch_core.assembly import Records
 from ordersketch_core.formats.files import File
 from ordersketch_core.formats.options import ReadOptions
 from ordersketch_core.formats.xml_records import Element, records, text
-from ordersketch_core.ontology import ALIAS, RELATED, Ontology
+from ordersketch_core.ontology import ALIAS, NARROW, Ontology
 
 _FULL_LENGTH = len("S06.0X0")
 
@@ -42,7 +42,7 @@ def _read_code(diag: Element, parent: str, sevenths: dict[str, str], found: Reco
             terms += map(text, part.iterchildren("note"))
     if code:
         _add(code, label, parent, found)
-        found.facts += [(code, RELATED, term) for term in terms]
+        found.facts += [(code, NARROW, term) for term in terms]
     else:
         found.notices.append(f"Line {diag.sourceline:,}: an entry with no code was skipped.")
     for child in narrower:

@@ -86,13 +86,12 @@ class Names:
         kinds = self.ontology.facts(SYNONYM)["kind"]
         exact, related = (flags(pc.equal(kinds, kind)) for kind in (EXACT, RELATED))
         # Where no synonym is marked exact, "related" is only the default scope.
-        weights = np.select([exact, related], [0.94, 0.76 if exact.any() else 0.9], 0.62)
+        weights = np.select([exact, related], [0.94, 0.6 if exact.any() else 0.9], 0.58)
         residual = pc.match_substring_regex(
             self.terms.normalised[: len(self.ontology)], "^other |elsewhere classified"
         )
-        weights[flags(residual)[self.terms.concept[len(self.ontology) :]] & ~exact] = (
-            0.62  # these list examples
-        )
+        is_example = flags(residual)[self.terms.concept[len(self.ontology) :]] & ~exact
+        weights[is_example] = 0.58
         short = pc.match_substring_regex(self.terms.written[len(self.ontology) :], "^[A-Z][A-Z0-9-]{0,5}s?$")
         return np.concatenate([np.ones(len(self.ontology)), np.where(flags(short), 0.7, 1) * weights])
 

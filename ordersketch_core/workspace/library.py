@@ -27,6 +27,7 @@ class Saved:
 @dataclass(frozen=True)
 class Library:
     folder: Path
+    capacity: int | None = None
 
     @classmethod
     def of_user(cls) -> "Library":
@@ -78,6 +79,8 @@ class Library:
     def _unused(self, name: str) -> tuple[str, Path]:
         name = " ".join(name.split()) or "Untitled"
         taken = {saved.name for saved in self.saved()}
+        if self.capacity and len(taken) >= self.capacity:
+            raise WorkspaceError(f"There is room for {self.capacity} workspaces here. Delete one first.")
         name = next(
             free for number in count(1) if (free := f"{name} ({number})" if number > 1 else name) not in taken
         )

@@ -9,6 +9,7 @@ import ordersketch_core as osk
 from ordersketch_core.errors import OrderSketchError
 from pages.widgets import editing, markup, session
 from pages.widgets.markup import faint, html
+from pages.widgets.visit import IS_DEMO, visit
 
 
 def around(page: StreamlitPage) -> None:
@@ -17,7 +18,12 @@ def around(page: StreamlitPage) -> None:
             st.query_params["workspace"] = workspace.path.stem
         with st.sidebar:
             _workspace_panel(workspace)
-            _ask_for_name()
+            if not visit().author:
+                ask_for_name("Your name, to sign edits", "first author")
+            if IS_DEMO:
+                st.caption(
+                    "This is a demo. Your work is private, and is deleted when you leave. Enter no patient data."
+                )
     with st.container(key="announcement_place"):
         if announcement := st.session_state.pop("announcement", None):
             markup.tell(*announcement)
@@ -32,15 +38,10 @@ def explain(error: Exception) -> bool:
     return isinstance(error, OrderSketchError)
 
 
-def _ask_for_name() -> None:
-    from ordersketch_core.workspace import profile
-
-    if not profile.author():
-        st.text_input(
-            "Your name, to sign edits",
-            key="first author",
-            on_change=lambda: profile.set_author(st.session_state["first author"]),
-        )
+def ask_for_name(label: str, key: str) -> None:
+    st.text_input(
+        label, visit().author, key=key, width=360, on_change=lambda: visit().sign(st.session_state[key])
+    )
 
 
 def _workspace_panel(workspace: "osk.Workspace") -> None:

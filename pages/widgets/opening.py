@@ -13,6 +13,7 @@ from ordersketch_core.workspace.library import is_workspace, name_for
 from ordersketch_core.workspace.store import SQLITE_SIGNATURE
 from pages.widgets import markup, reading, session
 from pages.widgets.markup import action
+from pages.widgets.visit import IS_DEMO, SAMPLES
 
 _SAMPLES = {
     "Open the sample with loops": ("Sample with loops", "clinical_with_loops.csv"),
@@ -27,7 +28,7 @@ def choices() -> None:
         st.markdown("**Try a sample**")
         for place, (label, (name, file)) in enumerate(_SAMPLES.items()):
             if st.button(label, type="secondary" if place or session.current() else "primary"):
-                _start(lambda: session.library().create(name, osk.read(session.SAMPLES / file)))  # noqa: B023
+                _start(lambda: session.library().create(name, osk.read(SAMPLES / file)))  # noqa: B023
         st.caption("About 300 diseases and symptoms. Model-written, and not for clinical use.")
     with own:
         st.markdown("**Open your own**")
@@ -40,8 +41,9 @@ def choices() -> None:
     if chosen:
         with questions:
             _open(chosen)
-    with st.expander("Download a public ontology"):
-        _downloads()
+    if not IS_DEMO:
+        with st.expander("Download a public ontology"):
+            _downloads()
     _saved()
 
 
@@ -50,7 +52,10 @@ def _open(chosen: UploadedFile | str) -> None:
     if isinstance(chosen, str) and is_workspace(path := Path(chosen).expanduser()):
         _start(partial(osk.Workspace.open, path))
     elif not isinstance(chosen, str) and chosen.getvalue().startswith(SQLITE_SIGNATURE):
-        _start(partial(library.adopt, name_for(chosen.name), chosen.getvalue()))
+        if IS_DEMO:
+            markup.tell("The demo opens ontology files, but no workspaces.", "error")
+        else:
+            _start(partial(library.adopt, name_for(chosen.name), chosen.getvalue()))
     elif (ontology := reading.read(chosen, "source")) is not None:
         _start(partial(library.create, name_for(ontology.source.name), ontology))
 

@@ -7,6 +7,7 @@ import streamlit as st
 
 from ordersketch_core.errors import OrderSketchError
 from pages.widgets import markup, session
+from pages.widgets.visit import IS_DEMO
 
 if TYPE_CHECKING:
     from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -28,7 +29,9 @@ def chooser(label: str, key: str) -> "UploadedFile | str | None":
     round = f"{key} {st.session_state.get(f'{key} round', '')} {st.session_state['workspace']}"
     upload = st.file_uploader(label, key=f"upload {round}")
     with st.expander("Large release, or another language", type="compact"):
-        path = st.text_input("Path of a file or folder on this computer", key=f"path {round}")
+        path = (
+            "" if IS_DEMO else st.text_input("Path of a file or folder on this computer", key=f"path {round}")
+        )
         st.text_input("Language of the labels", "en", key=f"{key} language", help=_HAS_LANGUAGES)
     return upload or path.strip().strip("\"'") or None
 

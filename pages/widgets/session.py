@@ -1,6 +1,5 @@
 """Which workspace this browser tab has open, and how it learns what came of an action."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,8 +13,7 @@ from ordersketch_core import progress
 from ordersketch_core.errors import OrderSketchError
 from ordersketch_core.workspace.library import Library
 from pages.widgets import markup, navigation
-
-SAMPLES = Path(__file__).parent.parent.parent / "sample_ontologies"
+from pages.widgets.visit import visit
 
 T = TypeVar("T")
 
@@ -23,21 +21,18 @@ _PATIENCE = 0.4  # seconds before a job shows its progress
 
 
 def library() -> Library:
-    return Library.of_user()
+    return visit().library
 
 
 def current() -> "osk.Workspace | None":
-    """The tab's workspace: at first the one in its link, else the one asked for at the start, else the latest."""
+    visitor = visit()
     if "workspace" not in st.session_state:
-        saved = library().saved()
-        linked = library().path(st.query_params.get("workspace", ""))
-        latest = library().path(saved[0].key) if saved else None
-        st.session_state["workspace"] = linked or os.environ.get("ORDERSKETCH_OPEN") or latest
+        st.session_state["workspace"] = visitor.first_workspace()
     path = st.session_state["workspace"]
-    if not path or not Path(path).exists():
+    if not path or not path.exists():
         return None
     try:
-        return _opened(str(path))
+        return visitor.open(path)
     except OrderSketchError as error:
         st.session_state["workspace"] = None
         announce(str(error), "error")
@@ -92,8 +87,3 @@ def working() -> Iterator[None]:
     with progress.listening(show), st.spinner("Working…", show_time=True):
         yield
     place.empty()
-
-
-@st.cache_resource(max_entries=3, show_spinner="Opening the workspace…")
-def _opened(path: str) -> "osk.Workspace":
-    return osk.Workspace.open(path)

@@ -22,11 +22,12 @@ def free_port():
 
 
 @contextmanager
-def serving(home, *words, port=None, command=None):
+def serving(home, *words, port=None, command=None, script=None):
     """Run the app until the block ends, and give its address. ORDERSKETCH_COMMAND names another install."""
     port = port or free_port()
     installed = os.environ.get("ORDERSKETCH_COMMAND")
     start = [installed] if installed else [sys.executable, "-m", "ordersketch_core"]
+    start = [sys.executable, "-c", script] if script else start
     Path(home).mkdir(parents=True, exist_ok=True)
     with (Path(home) / "server.log").open("ab") as log:
         server = subprocess.Popen(

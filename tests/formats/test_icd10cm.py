@@ -28,7 +28,7 @@ def test_blocks_padding_and_dots(icd):
     assert model.hypernyms("B998")["id"].tolist() == ["B99", "B99-B99", "Chapter-1"]
     assert model.parents("T07.XXXA")["id"].tolist() == ["T07"]
     assert icd.label("S06.0X0D") == "Concussion without loss of consciousness, subsequent encounter"
-    assert icd.concept("S06").facts == {"synonym:related": ["traumatic brain injury"]}
+    assert icd.concept("S06").facts == {"synonym:narrow": ["traumatic brain injury"]}
     assert not model.loops
 
 

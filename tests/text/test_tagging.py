@@ -16,8 +16,10 @@ from tests.support import ROOT, SAMPLE, ontology_of
 
 NOTES = ROOT / "sample_ontologies" / "notes.csv"
 LABELS = (
-    "All; Fever; Cough; Chest pain; Back pain; Asthma; Edema; Pneumonia; Viral pneumonia; Hypertension; Pulmonary hypertension; "
-    "Leukemia; Ménière's disease; Left to right shunt; Hepatitis; Hepatitis A; Eclampsia; Preeclampsia; Palmar pits; Plantar pits; "
+    "All; Fever; Cough; Chest pain; Back pain; Asthma; Edema; Pneumonia; Viral pneumonia; "
+    "Hypertension; Pulmonary hypertension; "
+    "Leukemia; Ménière's disease; Left to right shunt; Hepatitis; Hepatitis A; Eclampsia; Preeclampsia; "
+    "Palmar pits; Plantar pits; "
     "Migraine without aura; Diabetes, type 2; Chronic fever; 肺炎; Лихорадка; बुखार; Absent; Vomiting; Kidney tumor"
 )
 

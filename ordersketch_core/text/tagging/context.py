@@ -96,7 +96,10 @@ _IDLE = [
     *(f"per|by|with|to {_KIN}", f"per|by|with|to {_OWNER} {_KIN}"),
 ]
 _TURNS = "but however although though except apart aside yet whereas while because despite"
-_AFFIRMS = "has reports reported presents presented presenting complains complained admits endorses positive developed shows showed revealed diagnosed"
+_AFFIRMS = (
+    "has reports reported presents presented presenting complains complained admits "
+    "endorses positive developed shows showed revealed diagnosed"
+)
 _PATIENT = "patient pt he she herself himself"
 _ABBREVIATIONS = "dr mr mrs ms st vs approx e g i c s"
 _REACH_AHEAD, _REACH_BEHIND = 30, 5  # tokens

@@ -64,7 +64,11 @@ class Phrases:
             hashes(light),
             hashes(_exchanged(_stripped(light), *_alike_roots())),
         )  # by form
-        self.is_filler, self.is_pivot, self.is_pause = map(tokens.are, (_FILLERS, _PIVOTS, _PAUSES))
+        self.is_filler, self.is_pivot, self.is_pause = (
+            tokens.are(_FILLERS),
+            tokens.are(_PIVOTS),
+            tokens.are(_PAUSES),
+        )
         # After "of" or "in", an "a" is the article. Elsewhere it may be that of vitamin A.
         self.is_filler[1:] |= tokens.are("a")[1:] & tokens.are("of in with")[:-1]
         self._is_wrap = tokens.are(["\n"])

@@ -24,7 +24,10 @@ _BYTES_AT_ONCE = 2**20
 _ACRONYM = r"^(?:\p{Lu}[\p{Lu}\d]{0,6}|\p{Ll}?\p{Lu}\p{Ll}?\p{Lu}[\p{L}\d]{0,3})$"
 # No English word looks like these, so "htn" and "copd" may be typed in lower case.
 _NO_WORD = r"(?i)^[^aeiouy]{3,}$|\d|[bcfgjkpqvwxz][dhjmqvwxz]$"
-_TOO_COMMON = "a all also an and any as at be both but can for has he i if it may no none not on or other she so to with yes"
+_TOO_COMMON = (
+    "a all also an and any as at be both but can for has he i if it may "
+    "no none not on or other she so to with yes"
+)
 
 
 class _Found(NamedTuple):
