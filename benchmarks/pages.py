@@ -62,6 +62,7 @@ def waits(browser: Browser, ontology: osk.Ontology, edits: int = 0) -> dict[str,
                 timed(
                     "Tag a note after an edit", visitor.button("Find the concepts").click, f"{label}negated"
                 )
+                visitor.type("Note", "")
                 for _ in range(2):
                     for title in PAGES:
                         go(title)

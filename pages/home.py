@@ -3,7 +3,7 @@
 import streamlit as st
 
 import ordersketch_core as osk
-from ordersketch_core.errors import counted
+from ordersketch_core.errors import OrderSketchError, counted
 from pages.widgets import markup, navigation, opening, session
 from pages.widgets.markup import faint, html
 from pages.widgets.visit import IS_DEMO
@@ -64,7 +64,10 @@ def overview(workspace: "osk.Workspace") -> None:
 
 st.title("OrderSketch")
 if workspace := session.current():
-    overview(workspace)
+    try:
+        overview(workspace)
+    except OrderSketchError as error:  # the way to another ontology must stay open
+        markup.tell(str(error), "error")
     st.subheader("Open another ontology")
 else:
     st.write(

@@ -9,6 +9,7 @@ from ordersketch_core.arrays.strings import texts
 from ordersketch_core.errors import counted, some
 from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.ontology import Ontology
+from ordersketch_core.workspace.draft import Draft
 from ordersketch_core.workspace.log import LINK, UNLINK, Change
 
 _MOST_DESCRIBED = 3
@@ -17,8 +18,12 @@ _MOST_DESCRIBED = 3
 @dataclass(frozen=True)
 class Effects:
     before: Hierarchy
-    ontology: Ontology  # after the edit
+    draft: Draft  # after the edit
     changes: list[Change]
+
+    @cached_property
+    def ontology(self) -> Ontology:
+        return self.draft.ontology()
 
     @cached_property
     def after(self) -> Hierarchy:
@@ -28,7 +33,7 @@ class Effects:
     def new_loop(self) -> list[tuple[str, str]]:
         """A shortest cycle through the first added link that makes or enlarges a loop; empty if none does."""
         links = [change for change in self.changes if change.action == LINK]
-        if not links:
+        if not any(self.draft.children(change.concept) for change in links):  # leaves close no loop
             return []
         ends = texts([end for change in links for end in (change.concept, change.key)])
 

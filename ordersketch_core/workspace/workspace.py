@@ -38,6 +38,7 @@ class Workspace(Editor):
     def __init__(self, path: Path) -> None:
         self.path = path
         self.author: str | None = None  # for the history; by default, the name in the user's profile
+        self.builds = 0  # how many models it has made
         self._lock = threading.RLock()
         self._settings: dict[str, Any] = {}
         self._log = Log()
@@ -127,6 +128,7 @@ class Workspace(Editor):
                 with self._current(writing=True) as (_, file):
                     file.save_settings(changed)
             self._models[model.relation] = model
+            self.builds += 1
             return model
 
     @property
@@ -177,7 +179,7 @@ class Workspace(Editor):
                 self._open_step = step, file
                 try:
                     edit()
-                    return Effects(before, step.draft.ontology(), step.changes)
+                    return Effects(before, step.draft, step.changes)
                 finally:
                     self._open_step = None
 

@@ -1,5 +1,7 @@
 """What surrounds every page: the workspace's name, undo and redo, and messages."""
 
+import gc
+import threading
 from functools import partial
 
 import streamlit as st
@@ -28,7 +30,18 @@ def around(page: StreamlitPage) -> None:
         if announcement := st.session_state.pop("announcement", None):
             markup.tell(*announcement)
     editing.ask_about_new_loop()
-    page.run()
+    try:
+        page.run()
+    finally:
+        _free_old_models(workspace)
+
+
+def _free_old_models(workspace: "osk.Workspace | None") -> None:
+    """A page script's names form cycles, which keep its model alive. Collect them once the page is drawn."""
+    state = workspace and (workspace.path, workspace.builds)
+    if st.session_state.get("last drawn") != state:
+        st.session_state["last drawn"] = state
+        threading.Timer(0.2, gc.collect).start()
 
 
 def explain(error: Exception) -> bool:
