@@ -46,9 +46,7 @@ def as_graph(ontology: Ontology) -> nx.DiGraph:
     graph = nx.DiGraph()
     concepts, links = ontology.concepts, ontology.links
     graph.add_nodes_from(sorted(concepts.set_index("id")[TEXTS].to_dict("index").items()))
-    graph.add_edges_from(
-        sorted(link for link in links[["child", "parent"]].values.tolist() if link[0] != link[1])
-    )
+    graph.add_edges_from(sorted(link for link in links[["child", "parent"]].values.tolist() if link[0] != link[1]))
     return graph
 
 

@@ -24,9 +24,7 @@ FIGURES = (
 def parts_of_speech(wordnet: osk.Ontology, letters: str) -> osk.Ontology:
     concepts, links = wordnet.concepts, wordnet.links
     concepts = concepts[concepts["id"].str.contains(rf"\.[{letters}]\.\d+$")]
-    kept = assemble(
-        dict(concepts), dict(links[links["child"].isin(concepts["id"])]), wordnet.by_id(wordnet.fact_table)
-    )
+    kept = assemble(dict(concepts), dict(links[links["child"].isin(concepts["id"])]), wordnet.by_id(wordnet.fact_table))
     return replace(kept, source=wordnet.source)
 
 

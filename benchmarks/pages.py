@@ -59,9 +59,7 @@ def waits(browser: Browser, ontology: osk.Ontology, edits: int = 0) -> dict[str,
                 visitor.tab("Broader")
                 go("Notes")
                 page.get_by_label("Note", exact=True).fill(f"No {label}")
-                timed(
-                    "Tag a note after an edit", visitor.button("Find the concepts").click, f"{label}negated"
-                )
+                timed("Tag a note after an edit", visitor.button("Find the concepts").click, f"{label}negated")
                 visitor.type("Note", "")
                 for _ in range(2):
                     for title in PAGES:
@@ -77,9 +75,7 @@ def waits(browser: Browser, ontology: osk.Ontology, edits: int = 0) -> dict[str,
 
 
 def memory_over(edits: int, visitor: Visitor, address: str) -> dict[str, float]:
-    (server,) = [
-        child for child in psutil.Process().children() if address.rpartition(":")[2] in child.cmdline()
-    ]
+    (server,) = [child for child in psutil.Process().children() if address.rpartition(":")[2] in child.cmdline()]
     visitor.go("Browse and edit")
     sizes = []
     for edit in range(edits):
@@ -98,9 +94,7 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         sample, hpo = (waits(browser, osk.read(path)) for path in (SAMPLE_WITH_LOOPS, fetch() / "hp.obo"))
         large = waits(browser, synthetic(seed=1), edits=200)
-    measure.heading(
-        "In the browser (median seconds)", ["Action", "Sample", "HPO", "500,000", "500,000 over sample"]
-    )
+    measure.heading("In the browser (median seconds)", ["Action", "Sample", "HPO", "500,000", "500,000 over sample"])
     for job, seconds in large.items():
         measure.row(
             job,

@@ -90,9 +90,7 @@ def fit() -> None:
         every, right = np.add.reduceat(odds, starts) + 1, np.add.reduceat(odds * true, starts) + missed
         slopes = odds / np.repeat(every, sizes) - odds * true / np.repeat(right, sizes)
         shrunk = np.append(weights[:-1], 0)  # all but the constant
-        return np.log(every / right).sum() + 10 * shrunk @ shrunk, slopes.astype(
-            np.float32
-        ) @ table + 20 * shrunk
+        return np.log(every / right).sum() + 10 * shrunk @ shrunk, slopes.astype(np.float32) @ table + 20 * shrunk
 
     fitted = minimize(loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B").x / scale
     weights = iter(fitted.round(2).tolist())
@@ -122,9 +120,7 @@ def speed(name: str, ontology: osk.Ontology) -> None:
 def main() -> None:
     accuracy("A true parent of a hidden leaf: ontologies that the weights were fitted on", FITTED_ON)
     accuracy("A true parent of a hidden leaf: other ontologies", UNSEEN)
-    measure.heading(
-        "Speed of placing", ("Ontology", "Index (s)", "Median suggestion (ms)", "95th centile (ms)")
-    )
+    measure.heading("Speed of placing", ("Ontology", "Index (s)", "Median suggestion (ms)", "95th centile (ms)"))
     speed("HPO", osk.read(FITTED_ON["HPO"]))
     speed("500,000 concepts", synthetic())
 

@@ -46,9 +46,7 @@ def main() -> None:
 
     measure.heading("Memory", ["Job", "Seconds", "Peak GiB"])
     script = "from benchmarks.rebuild import *; everything(synthetic(seed=1), 100)"
-    measure.row(
-        "A process that makes 500,000 concepts and builds them, d=100", *measure.process("-c", script)
-    )
+    measure.row("A process that makes 500,000 concepts and builds them, d=100", *measure.process("-c", script))
 
 
 def is_a_beside_hpo3(model: osk.Model) -> None:

@@ -104,10 +104,7 @@ def _write(path: Path, columns: dict[str, Any], line_end: str = "\n") -> None:
     """A column may be one value, which every row then has."""
     count = len(next(iter(columns.values())))
     table = pa.table(
-        {
-            name: pa.repeat(values, count) if np.isscalar(values) else values
-            for name, values in columns.items()
-        }
+        {name: pa.repeat(values, count) if np.isscalar(values) else values for name, values in columns.items()}
     )
     path.parent.mkdir(parents=True, exist_ok=True)
     options = csv.WriteOptions(delimiter="\t", eol=line_end, quoting_style="none", quoting_header="none")

@@ -26,8 +26,7 @@ def api_jobs(path: Path, second: Path, runs: int) -> Iterator[tuple[str, float]]
     concepts = ontology.concepts
     id, label = concepts.iloc[len(concepts) // 2][["id", "label"]]
     xs, ys = (
-        concepts["id"].take(side)
-        for side in np.random.default_rng(0).integers(len(concepts), size=(2, 1_000_000))
+        concepts["id"].take(side) for side in np.random.default_rng(0).integers(len(concepts), size=(2, 1_000_000))
     )
     yield "read", measure.best(lambda: osk.read(path), runs)
     for dim in (10, 100, 300):

@@ -46,9 +46,7 @@ def resnik() -> None:
     by_id = measure.best(lambda: model.similarity(xs, ys, "resnik", information))
     measure.against("The same from text ids", by_id, "hpo3", theirs + measure.best(look_up, 3))
     with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder) / "pairs.csv").write_text(
-            "".join(f"{x},{y}\n" for x, y in zip(xs, ys, strict=True))
-        )
+        (path := Path(folder) / "pairs.csv").write_text("".join(f"{x},{y}\n" for x, y in zip(xs, ys, strict=True)))
         seconds, _ = measure.command("similarity", fetch() / "hp.obo", path, "--measure", "resnik")
     measure.row("The same by command, from files to stdout", seconds, "", "", "")
 
@@ -63,9 +61,7 @@ def lch() -> None:
     measure.against(
         "LCH on WordNet nouns", measure.best(lambda: model.similarity(first, second, "lch")), "NLTK", theirs
     )
-    measure.against(
-        "The same from text ids", measure.best(lambda: model.similarity(xs, ys, "lch")), "NLTK", theirs
-    )
+    measure.against("The same from text ids", measure.best(lambda: model.similarity(xs, ys, "lch")), "NLTK", theirs)
     measure.against(
         "Hamming distance, 128 bits",
         measure.best(lambda: model.code_distances(first, second)),
@@ -82,10 +78,7 @@ def most_similar() -> None:
         model = osk.build(ontology)
         measure.row(
             name,
-            *(
-                measure.best(lambda model=model, name=name: model.most_similar(id, 10, name), runs)
-                for runs in (1, 3)
-            ),
+            *(measure.best(lambda model=model, name=name: model.most_similar(id, 10, name), runs) for runs in (1, 3)),
         )
 
 

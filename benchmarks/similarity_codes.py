@@ -26,9 +26,7 @@ WIDTHS = (64, 128, 256, 512)
 def core_nouns(folder: Path) -> list[str]:
     corpus = Corpus(files_at(folder / "wordnet.zip"))
     keys = re.findall(r"^n \[(.+?)\]", (folder / "core-wordnet.txt").read_text("utf-8"), re.MULTILINE)
-    senses = {
-        lemma.key(): lemma.synset().name() for key in keys for lemma in corpus.lemmas(key.split("%")[0], "n")
-    }
+    senses = {lemma.key(): lemma.synset().name() for key in keys for lemma in corpus.lemmas(key.split("%")[0], "n")}
     return sorted({senses[key.lower()] for key in keys if key.lower() in senses})
 
 
@@ -114,9 +112,7 @@ def main() -> None:
 
     codes = similarity_codes(Measures(Hierarchy(nouns)))
     xs, ys = np.random.default_rng(0).integers(0, len(nouns), (2, 10_000_000), np.int32)
-    print(
-        f"\nHamming, 128 bits: {10 / measure.best(lambda: hamming(codes, xs, ys)):.0f} million pairs a second"
-    )
+    print(f"\nHamming, 128 bits: {10 / measure.best(lambda: hamming(codes, xs, ys)):.0f} million pairs a second")
 
 
 if __name__ == "__main__":

@@ -19,20 +19,14 @@ def gsc_plus(folder: Path) -> tuple[list[str], list[set[str]]]:
         block.splitlines()
         for block in (folder / "tagging" / "GSCplus_dev_gold.tsv").read_text("utf-8").strip().split("\n\n")
     ]
-    return [record[1] for record in records], [
-        {line.split("\t")[3] for line in record[2:]} for record in records
-    ]
+    return [record[1] for record in records], [{line.split("\t")[3] for line in record[2:]} for record in records]
 
 
-def document_scores(
-    model: osk.Model, gold: list[set[str]], found: list[set[str]]
-) -> tuple[float, float, float]:
+def document_scores(model: osk.Model, gold: list[set[str]], found: list[set[str]]) -> tuple[float, float, float]:
     """Precision, recall and F1 over (abstract, phenotypic abnormality) pairs, with old ids brought up to date."""
 
     def pairs(by_document: list[set[str]]) -> set[tuple[int, str]]:
-        concepts = [
-            (place, model.ontology.concept(id)) for place, ids in enumerate(by_document) for id in ids
-        ]
+        concepts = [(place, model.ontology.concept(id)) for place, ids in enumerate(by_document) for id in ids]
         current = [
             (place, concept.facts.get("replaced_by", [concept.id])[0])
             for place, concept in concepts
@@ -68,9 +62,7 @@ def main() -> None:
     measure.row("OrderSketch", *document_scores(model, gold, tagged_ids(model, abstracts)))
     measure.row(
         "FastHPOCR",
-        *document_scores(
-            model, gold, [{found.hpoUri for found in peer.annotate(text)} for text in abstracts]
-        ),
+        *document_scores(model, gold, [{found.hpoUri for found in peer.annotate(text)} for text in abstracts]),
     )
 
     # Definitions are mixed in, so that the text is not the same few words again and again.

@@ -159,9 +159,7 @@ def _combine(concepts: pa.Table, first: Array, notices: list[str]) -> tuple[pa.T
         combined = with_column(combined, name, concepts[name].take(chosen))
     combined = with_column(combined, "retired", np.bincount(new_row, flags(concepts["retired"])) > 0)
     labels = concepts["label"]
-    spare = concepts.filter(
-        pc.and_(pc.not_equal(labels, ""), pc.not_equal(labels, combined["label"].take(new_row)))
-    )
+    spare = concepts.filter(pc.and_(pc.not_equal(labels, ""), pc.not_equal(labels, combined["label"].take(new_row))))
     if len(ids := pc.unique(spare["id"])):
         notices.append(
             f"{counted(len(ids), 'id')} with more than one label; the first is the label and the others "
@@ -198,9 +196,7 @@ def _distinct(table: pa.Table, keys: Array, columns: list[str]) -> pa.Table:
         return table
     kept = ~flags(pc.is_in(keys, pa.array(shared)))
     suspects = table.filter(~kept).append_column("row", pa.array(np.flatnonzero(~kept)))
-    kept[suspects.group_by(columns, use_threads=False).aggregate([("row", "min")])["row_min"].to_numpy()] = (
-        True
-    )
+    kept[suspects.group_by(columns, use_threads=False).aggregate([("row", "min")])["row_min"].to_numpy()] = True
     return _kept(table, kept)
 
 

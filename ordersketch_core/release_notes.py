@@ -22,9 +22,7 @@ def diff(old: Ontology, new: Ontology) -> pd.DataFrame:
         old_rows, new_rows = old.id_index.find(ids), new.id_index.find(ids)
         return ids.filter((old_rows >= 0) & (old_rows < len(old)) & (new_rows >= 0) & (new_rows < len(new)))
 
-    def notes(
-        kind: str, ids: Texts, before: Texts = None, after: Texts = None, of: Ontology = new
-    ) -> pa.Table:
+    def notes(kind: str, ids: Texts, before: Texts = None, after: Texts = None, of: Ontology = new) -> pa.Table:
         ids, blank = texts(ids), repeated("", len(ids))
         sides = [blank if side is None else texts(side) for side in (before, after)]
         columns = [repeated(kind, len(ids)), ids, _labels(of, ids), *sides]
@@ -49,9 +47,7 @@ def diff(old: Ontology, new: Ontology) -> pd.DataFrame:
     is_synonym = pc.starts_with(pc.field("kind"), SYNONYM)
     tables = [
         notes("new", fresh, after=_parents(new, fresh)),
-        notes(
-            "retired", retired, after=_listed(retired, heirs["concept"], _labels(new, texts(heirs["value"])))
-        ),
+        notes("retired", retired, after=_listed(retired, heirs["concept"], _labels(new, texts(heirs["value"])))),
         notes("removed", removed, after=new.labels.take(pa.array(absorbers, mask=absorbers < 0)), of=old),
         field_notes("renamed", "label"),
         notes("moved", moved, _parents(old, moved), _parents(new, moved)),
@@ -75,10 +71,6 @@ def _parents(ontology: Ontology, ids: Texts) -> Texts:
 
 def _listed(ids: Texts, owners: Texts, values: Texts) -> Texts:
     """For each id, the values that it owns."""
-    lists = (
-        pa.table({"id": owners, "value": values})
-        .group_by("id", use_threads=False)
-        .aggregate([("value", "list")])
-    )
+    lists = pa.table({"id": owners, "value": values}).group_by("id", use_threads=False).aggregate([("value", "list")])
     joined = pc.binary_join(lists["value_list"], pa.scalar("; ", TEXT))
     return texts(joined.take(pc.index_in(ids, texts(lists["id"]))))

@@ -11,9 +11,10 @@ import pyarrow.compute as pc
 from ordersketch_core.arrays.strings import flags, texts
 from ordersketch_core.errors import ReadError, counted, some
 from ordersketch_core.formats.files import File
-from ordersketch_core.formats.table import read_numbered_rows
-from ordersketch_core.model import Index, Model
+from ordersketch_core.formats.table import read_rows
+from ordersketch_core.model import Model
 from ordersketch_core.similarity.information import Information
+from ordersketch_core.text.lookup import Index
 
 _STEMS = ("id", "concept", "term", "word", "code", "label")
 _PAIR_HEADERS = [
@@ -24,6 +25,7 @@ _PAIR_HEADERS = [
         ("left", "right"),
         ("subject_id", "object_id"),
         ("child", "parent"),
+        ("descendant", "ancestor"),
     ),
     *((f"{stem}{one}", f"{stem}{other}") for stem in _STEMS for one, other in ("12", "ab")),
 ]
@@ -52,13 +54,11 @@ def score_file(
     model: Model, file: File, measures: Sequence[str], information: Information | None = None
 ) -> ScoredPairs:
     """Score each row's two ids or terms: in columns with such names as id1 and id2, or else in the first two."""
-    table, numbers, problems = read_numbered_rows(file, [name for pair in _PAIR_HEADERS for name in pair])
+    table, numbers, problems = read_rows(file, [name for pair in _PAIR_HEADERS for name in pair])
     if table.num_columns < 2:
         raise ReadError(file.name, "each row needs two concepts.")
-    named = next(
-        (pair for pair in _PAIR_HEADERS if set(pair) <= set(table.column_names)), table.column_names[:2]
-    )
-    first, second = (model.resolve(table[name]) for name in named)
+    named = next((pair for pair in _PAIR_HEADERS if set(pair) <= set(table.column_names)), table.column_names[:2])
+    first, second = (model.lookup.resolve(table[name]) for name in named)
     known = (first.rows >= 0) & (second.rows >= 0)
     xs, ys = (Index(model.hierarchy, side.rows[known]) for side in (first, second))
     for measure in measures:
@@ -73,16 +73,14 @@ def score_file(
 
 def read_information(model: Model, file: File) -> tuple[Information, list[str]]:
     """Information content from rows of concept and count, or of item and concept; and notices."""
-    table, numbers, notices = read_numbered_rows(
-        file, [*_CONCEPT_HEADERS, *_COUNT_HEADERS, *_ITEM_HEADERS, "qualifier"]
-    )
+    table, numbers, notices = read_rows(file, [*_CONCEPT_HEADERS, *_COUNT_HEADERS, *_ITEM_HEADERS, "qualifier"])
     concept, count, item = (
         next((name for name in headers if name in table.column_names), None)
         for headers in (_CONCEPT_HEADERS, _COUNT_HEADERS, _ITEM_HEADERS)
     )
     if not concept or not (count or item):
         raise ReadError(file.name, "its header must name the columns concept and count, or item and concept.")
-    rows = model.resolve(table[concept]).rows
+    rows = model.lookup.resolve(table[concept]).rows
     if len(unknown := pc.unique(texts(table[concept]).filter(rows < 0))):
         notices.append(
             f"{counted((rows < 0).sum(), 'row')} with no single known concept, left out: "
@@ -96,11 +94,7 @@ def read_information(model: Model, file: File) -> tuple[Information, list[str]]:
         return model.information(index, items=table[item].to_pandas()), notices
     written = table[count].to_pandas()
     # "1,234" and "1.234" are each a thousand to some and about one to others.
-    if (
-        odd := ~written.str.fullmatch(r"\d+(?:\.\d+)?") | written.str.fullmatch(r"[1-9]\d{0,2}\.\d{3}")
-    ).any():
+    if (odd := ~written.str.fullmatch(r"\d+(?:\.\d+)?") | written.str.fullmatch(r"[1-9]\d{0,2}\.\d{3}")).any():
         place = f"row {numbers[kept][odd.argmax()]:,}"
-        raise ReadError(
-            file.name, f"the count “{written[odd].iloc[0]}” is unclear. Write it in plain digits.", place
-        )
+        raise ReadError(file.name, f"the count “{written[odd].iloc[0]}” is unclear. Write it in plain digits.", place)
     return model.information(index, counts=pd.to_numeric(written)), notices

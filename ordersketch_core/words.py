@@ -52,9 +52,7 @@ def stems(words: Texts) -> Texts:
     >>> stems(texts(["tumours", "arteries", "oedema"])).to_pylist()
     ['tumor', 'artery', 'edema']
     """
-    changes = pc.and_(
-        pc.greater_equal(pc.binary_length(words), 4), pc.match_substring_regex(words, _ANY_RULE)
-    )
+    changes = pc.and_(pc.greater_equal(pc.binary_length(words), 4), pc.match_substring_regex(words, _ANY_RULE))
     stemmed = words.filter(changes)
     for pattern, replacement in _RULES if len(stemmed) else ():
         stemmed = pc.replace_substring_regex(stemmed, pattern, replacement)
@@ -70,9 +68,7 @@ class Words:
         stemmed = stems(written.dictionary).dictionary_encode()
         self.vocabulary: Texts = texts(stemmed.dictionary)
         numbers = stemmed.indices.to_numpy()[written.indices.to_numpy()]
-        self.of_terms = Ragged.sized(
-            pc.list_value_length(lists).to_numpy(), numbers
-        )  # in their written order
+        self.of_terms = Ragged.sized(pc.list_value_length(lists).to_numpy(), numbers)  # in their written order
 
     @cached_property
     def index(self) -> StringIndex:

@@ -47,9 +47,7 @@ with finder:
 with view:
     if not concept:
         markup.tell(
-            "Search for a concept, or click one in the tree."
-            if len(model.ontology)
-            else "This ontology is empty."
+            "Search for a concept, or click one in the tree." if len(model.ontology) else "This ontology is empty."
         )
         navigation.next_step("add", "Add a concept", primary=not len(model.ontology))
         st.stop()

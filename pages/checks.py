@@ -29,9 +29,7 @@ if not (kinds := [kind for kind, rows in found.items() if len(rows)]):
     markup.show(markup.bullets(titles.values()))
     st.stop()
 
-kind = st.radio(
-    "Findings", kinds, format_func=titles.__getitem__, horizontal=True, label_visibility="collapsed"
-)
+kind = st.radio("Findings", kinds, format_func=titles.__getitem__, horizontal=True, label_visibility="collapsed")
 findings = found[kind]
 repairable = repairs.repairable(kind, findings)
 st.caption(ADVICE[kind])

@@ -31,9 +31,7 @@ def offer(label: str, make: Callable[[], bytes], ending: str, *, primary: bool =
 
 def choose(label: str, titles: dict[str, str], file_name: str = "") -> str:
     """By default, the format that the file name ends in."""
-    fitting = [
-        place for place, ending in enumerate(titles) if file_name.lower().removesuffix(".gz").endswith(ending)
-    ]
+    fitting = [place for place, ending in enumerate(titles) if file_name.lower().removesuffix(".gz").endswith(ending)]
     return st.selectbox(label, list(titles), max(fitting, default=0), format_func=titles.__getitem__)
 
 
@@ -58,9 +56,7 @@ with edited:
 with embeddings:
     st.subheader("The embeddings")
     ending = choose("Format of the embeddings", EMBEDDING_FORMATS)
-    markup.show(
-        markup.faint(f"A vector of {model.dim} numbers for each concept, by the relation {model.relation}.")
-    )
+    markup.show(markup.faint(f"A vector of {model.dim} numbers for each concept, by the relation {model.relation}."))
     with st.container(horizontal=True):
         offer(
             "Download the embeddings",

@@ -37,9 +37,7 @@ def settings() -> Model:
 
 def quality(evaluation: Evaluation) -> None:
     plots = st.container()
-    negatives = st.radio(
-        "Unrelated pairs are", list(NEGATIVES), format_func=NEGATIVES.__getitem__, horizontal=True
-    )
+    negatives = st.radio("Unrelated pairs are", list(NEGATIVES), format_func=NEGATIVES.__getitem__, horizontal=True)
     scores = evaluation.scores("ratio", negatives)
     if math.isnan(scores.area):
         markup.tell("This ontology has no such unrelated pairs yet. Add a few more concepts.")
@@ -77,9 +75,7 @@ def threshold(evaluation: Evaluation) -> None:
     for column, title, count in zip(st.columns(4), titles, scores.outcomes(level), strict=True):
         column.metric(title, f"{count:,}")
     charts.distributions(scores, level)
-    st.caption(
-        "The corrected ratio divides by the true number of broader concepts, and never accepts both directions."
-    )
+    st.caption("The corrected ratio divides by the true number of broader concepts, and never accepts both directions.")
 
 
 def dimension(evaluation: Evaluation) -> None:
@@ -99,15 +95,11 @@ def against_all(evaluation: Evaluation) -> None:
         "always come first. This is why OrderSketch's own answers never rest on the sketch."
     )
     codes.metric(f"Order codes of {model.order_bits:,} bits: precision", f"{precision:.5f}")
-    codes.caption(
-        "The share of the broader concepts named by the codes that are true. The codes never miss one."
-    )
+    codes.caption("The share of the broader concepts named by the codes that are true. The codes never miss one.")
 
 
 def own_pairs(_: Evaluation) -> None:
-    if not (
-        upload := st.file_uploader("A table with a narrower term, a broader term, and yes or no in each row")
-    ):
+    if not (upload := st.file_uploader("A table with a narrower term, a broader term, and yes or no in each row")):
         st.caption("For example: `viral pneumonia, lung disease, yes`. BLESS's layout is read too.")
         return
     result = model.evaluate_pairs(read_labelled_pairs(file_from_bytes(upload.name, upload.getvalue())))
@@ -124,9 +116,7 @@ def own_pairs(_: Evaluation) -> None:
         charts.distributions(result.scores)
 
 
-navigation.heading(
-    "Embeddings", "Each concept as a list of numbers from which software can tell what it is a kind of."
-)
+navigation.heading("Embeddings", "Each concept as a list of numbers from which software can tell what it is a kind of.")
 workspace = session.workspace()
 model = settings()
 if not model.can_be_evaluated:

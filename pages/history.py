@@ -16,9 +16,7 @@ st.dataframe(
     hide_index=True,
     column_config={
         "number": st.column_config.NumberColumn("Edit", width=50),
-        "when": st.column_config.DatetimeColumn(
-            "When", format="D MMM YYYY, HH:mm", timezone=st.context.timezone
-        ),
+        "when": st.column_config.DatetimeColumn("When", format="D MMM YYYY, HH:mm", timezone=st.context.timezone),
         "who": "Who",
         "what": st.column_config.TextColumn("What", width="large"),
         "why": "Why",

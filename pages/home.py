@@ -41,9 +41,7 @@ def overview(workspace: "osk.Workspace") -> None:
     elif len(ontology):
         markup.tell("No loop needs attention.", "success")
     if waiting := settling.waiting(workspace):
-        markup.tell(
-            f"{counted(len(waiting), 'edit')} did not fit the new release, and will wait for you.", "warning"
-        )
+        markup.tell(f"{counted(len(waiting), 'edit')} did not fit the new release, and will wait for you.", "warning")
     with st.container(horizontal=True):
         if waiting:
             navigation.next_step("release", "Decide on those edits")

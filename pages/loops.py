@@ -40,9 +40,7 @@ def review(queue: list[Loop]) -> None:
     if len(suggestions) > 1:
         sentences = [decision.sentence(ontology) for decision in suggestions[:MOST_LINKS_TO_CHOOSE]]
         label = f"This loop needs {len(suggestions):,} repairs; one cycle is shown at a time"
-        suggestion = suggestions[
-            picture.selectbox(label, range(len(sentences)), format_func=sentences.__getitem__)
-        ]
+        suggestion = suggestions[picture.selectbox(label, range(len(sentences)), format_func=sentences.__getitem__)]
     cycle = loop_decisions.cycle_for(loop, suggestion)
     with choice:
         reasons = markup.bullets(suggestion.reasons[:3])
@@ -69,21 +67,15 @@ def choose(suggestion: Decision, cycle: list[tuple[str, str]], key: str) -> Deci
         members = list(suggestion.ids) if suggestion.action == "merge" else [child for child, _ in cycle]
         named = {id: f"{ontology.label(id)} ({id})" for id in members[:MOST_LINKS_TO_CHOOSE]}
         if len(members) > 2:
-            members = (
-                st.multiselect("Which mean the same?", list(named), list(named), named.__getitem__) or members
-            )
-        keep = st.selectbox(
-            "Which name and id stay?", members[:MOST_LINKS_TO_CHOOSE], format_func=named.__getitem__
-        )
+            members = st.multiselect("Which mean the same?", list(named), list(named), named.__getitem__) or members
+        keep = st.selectbox("Which name and id stay?", members[:MOST_LINKS_TO_CHOOSE], format_func=named.__getitem__)
         decision = Decision("merge", (keep, *(id for id in members if id != keep)))
     else:
         links = {
             link: f"{ontology.label(link[0])} is a kind of {ontology.label(link[1])}"
             for link in cycle[:MOST_LINKS_TO_CHOOSE]
         }
-        link = st.selectbox(
-            "Which link is wrong?", list(links), format_func=links.__getitem__, key=f"link {key}"
-        )
+        link = st.selectbox("Which link is wrong?", list(links), format_func=links.__getitem__, key=f"link {key}")
         decision = Decision(chosen, link)
     return suggestion if (decision.action, decision.ids) == (suggestion.action, suggestion.ids) else decision
 
@@ -95,9 +87,7 @@ def confirm(loop: Loop, decision: Decision) -> None:
         effects = workspace.preview(partial(loop_decisions.decide, workspace, loop, decision))
         markup.show(faint(" ".join(effects.sentences(loop.concepts))))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input(
-            "Note" if decision.action == "keep" else "Note (optional)", key="why", persist_state="session"
-        )
+        st.text_input("Note" if decision.action == "keep" else "Note (optional)", key="why", persist_state="session")
         editing.button(
             ACTIONS[decision.action][1],
             lambda: loop_decisions.decide(workspace, loop, decision, st.session_state["why"]),
@@ -110,13 +100,10 @@ def accept_many(queue: list[Loop]) -> None:
         return
     with session.working():
         suggestions = [
-            " ".join(decision.sentence(ontology) for decision in loop_decisions.suggested(loop)[:3])
-            for loop in queue
+            " ".join(decision.sentence(ontology) for decision in loop_decisions.suggested(loop)[:3]) for loop in queue
         ]
     table = {"Suggestion": suggestions, "Concepts in the loop": [len(loop.concepts) for loop in queue]}
-    ticked = st.dataframe(
-        table, on_select="rerun", key=f"suggestions {len(workspace.log.entries)}"
-    ).selection.rows
+    ticked = st.dataframe(table, on_select="rerun", key=f"suggestions {len(workspace.log.entries)}").selection.rows
     chosen = [queue[row] for row in ticked] or queue
     label = f"Accept the {len(chosen):,} ticked" if ticked else "Accept all suggestions"
     editing.button(label, partial(loop_decisions.accept_suggestions, workspace, chosen))
@@ -127,16 +114,12 @@ def decided(_: list[Loop]) -> None:
     loops = workspace.model.loops
     notes = loop_decisions.kept_notes(workspace, loops)
     if kept := [
-        (title(loops[place]), note, action("reopen", place, "Review again"))
-        for place, note in enumerate(notes)
-        if note
+        (title(loops[place]), note, action("reopen", place, "Review again")) for place, note in enumerate(notes) if note
     ]:
         markup.clickable(
             markup.table(["Kept as it is", "Note", ""], kept),
             "kept",
-            reopen=lambda place: editing.attempt(
-                partial(loop_decisions.reopen, workspace, loops[int(place)])
-            ),
+            reopen=lambda place: editing.attempt(partial(loop_decisions.reopen, workspace, loops[int(place)])),
         )
     if (report := loop_decisions.report(workspace)).empty:
         markup.tell("Your decisions will be listed here, as a report for the ontology's owners.")
@@ -148,6 +131,4 @@ def decided(_: list[Loop]) -> None:
 navigation.heading("Loops", "In a loop, a concept ends up as a kind of itself. Usually one link is wrong.")
 workspace = session.workspace()
 ontology, queue = workspace.ontology, loop_decisions.open_loops(workspace)
-navigation.tabs(
-    "loops tab", {"One at a time": review, "Many at once": accept_many, "Decisions": decided}, queue
-)
+navigation.tabs("loops tab", {"One at a time": review, "Many at once": accept_many, "Decisions": decided}, queue)

@@ -56,9 +56,7 @@ def preview(merged: Ontology) -> None:
     after = session.remembered("merged model", merged, partial(osk.build, merged, **workspace.settings()))
     if (more := len(after.loops) - len(workspace.model.loops)) > 0:
         markup.tell(f"There will be {counted(more, 'more loop')} to review.", "warning")
-    for column, title, model in zip(
-        st.columns(2), ("Before", "After"), (workspace.model, after), strict=True
-    ):
+    for column, title, model in zip(st.columns(2), ("Before", "After"), (workspace.model, after), strict=True):
         if model.can_be_evaluated:
             with column:
                 st.caption(f"**{title}:** how well the embeddings keep the order")
@@ -67,21 +65,13 @@ def preview(merged: Ontology) -> None:
 
 def files(reviewed: pd.DataFrame) -> None:
     saved = reviewed.drop(columns="verdict")
-    lists.download(
-        "Download the matches (SSSOM)", partial(sssom_bytes, saved, first, second), "matches.sssom.tsv"
-    )
+    lists.download("Download the matches (SSSOM)", partial(sssom_bytes, saved, first, second), "matches.sssom.tsv")
     own, third = st.columns(2, border=True)
-    if (upload := own.file_uploader("Use matches from an SSSOM file instead")) and st.button(
-        "Use these matches"
-    ):
-        st.session_state["loaded mappings"] = read_sssom(
-            file_from_bytes(upload.name, upload.getvalue()), first, second
-        )
+    if (upload := own.file_uploader("Use matches from an SSSOM file instead")) and st.button("Use these matches"):
+        st.session_state["loaded mappings"] = read_sssom(file_from_bytes(upload.name, upload.getvalue()), first, second)
         st.rerun()
     with third:
-        bridge = reading.choose_ontology(
-            "A third ontology, whose synonyms help to find matches", "bridge ontology"
-        )
+        bridge = reading.choose_ontology("A third ontology, whose synonyms help to find matches", "bridge ontology")
     if bridge is not None and bridge is not st.session_state.get("bridge"):
         st.session_state["bridge"] = bridge
         st.rerun()
@@ -91,9 +81,7 @@ def join() -> None:
     bridge, proposed = st.session_state.get("bridge"), st.session_state.get("loaded mappings")
     with session.working():
         if proposed is None:
-            proposed = session.remembered(
-                "matches", (first, second, bridge), partial(osk.align, first, second, bridge)
-            )
+            proposed = session.remembered("matches", (first, second, bridge), partial(osk.align, first, second, bridge))
     reviewed, state = merges.reviewed(workspace, proposed), (id(proposed), len(workspace.log.entries))
 
     def joins() -> Joins:

@@ -11,6 +11,7 @@ from ordersketch_core.errors import counted
 from ordersketch_core.formats.files import file_at, file_from_bytes, unpacked
 from ordersketch_core.formats.table import csv_bytes
 from ordersketch_core.text.note_files import Notes, read_notes
+from ordersketch_core.text.notes import vectors
 from pages.widgets import concept_view, editor, highlights, lists, markup, navigation, session
 from pages.widgets.highlights import STATUSES
 from pages.widgets.markup import concept, faint, html
@@ -45,9 +46,7 @@ def chosen_notes() -> Notes | None:
         )
         st.button("Find the concepts", type="primary")  # the click hands the text over
         return (
-            session.remembered(
-                "notes", (source, typed), lambda: Notes(texts(["Pasted note"]), texts([typed]))
-            )
+            session.remembered("notes", (source, typed), lambda: Notes(texts(["Pasted note"]), texts([typed])))
             if typed.strip()
             else None
         )
@@ -65,9 +64,7 @@ def chosen_notes() -> Notes | None:
         return None
 
     def read(name: str, column: str | None) -> Notes:
-        files = (
-            file for upload in uploads for file in unpacked(file_from_bytes(upload.name, upload.getvalue()))
-        )
+        files = (file for upload in uploads for file in unpacked(file_from_bytes(upload.name, upload.getvalue())))
         return session.remembered(
             name, ([upload.file_id for upload in uploads], column), lambda: read_notes(list(files), column)
         )
@@ -135,17 +132,15 @@ def ask(notes: Notes, mentions: pd.DataFrame) -> None:
 
 
 def results(notes: Notes, mentions: pd.DataFrame) -> None:
-    def vectors() -> bytes:
-        found = model.mention_vectors(mentions, len(notes.texts))
+    def vector_file() -> bytes:
+        found = vectors(model.embedding, mentions, len(notes.texts))
         return export.to_bytes(model, export.note_vectors_writer(notes.names, found))
 
-    lists.download(
-        "Download the mentions", lambda: csv_bytes(notes.named(mentions)), "mentions.csv", primary=True
-    )
+    lists.download("Download the mentions", lambda: csv_bytes(notes.named(mentions)), "mentions.csv", primary=True)
     st.caption(
         f"{counted(len(mentions), 'mention')}, each with its words from the note. Treat the file as patient data."
     )
-    lists.download("Download a vector for each note", vectors, "note-vectors.npz")
+    lists.download("Download a vector for each note", vector_file, "note-vectors.npz")
     st.caption("For machine learning: the sketch of all that a note affirms of the patient.")
 
 

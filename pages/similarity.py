@@ -9,10 +9,10 @@ from ordersketch_core import export
 from ordersketch_core.errors import some
 from ordersketch_core.formats.files import file_from_bytes
 from ordersketch_core.formats.table import csv_bytes
-from ordersketch_core.model import Index
 from ordersketch_core.similarity.codes import Agreement, agreement
 from ordersketch_core.similarity.information import Information
 from ordersketch_core.similarity_files import read_information
+from ordersketch_core.text.lookup import Index
 from pages.widgets import charts, diagrams, lists, markup, navigation, session
 from pages.widgets.markup import concept, faint, html
 from pages.widgets.pickers import pick_concept
@@ -42,7 +42,7 @@ def choose_measure() -> str:
 
 def listed(label: str, key: str) -> Index:
     typed = st.text_area(label, key=key, persist_state="session", placeholder="One name or id on each line")
-    found = model.resolve([line for line in typed.splitlines() if line.strip()][:MOST_LISTED])
+    found = model.lookup.resolve([line for line in typed.splitlines() if line.strip()][:MOST_LISTED])
     if found.problems:
         markup.tell(f"Left out: {some(list(found.problems.values()))}.", "warning")
     if len(typed.split("\n")) > MOST_LISTED:
@@ -71,9 +71,7 @@ def compare() -> None:
             markup.tell("They have no broader concept in common.")
             return
         nearest = shared.iloc[0]
-        markup.clickable(
-            html("They meet nearest at <b>{}</b>.", concept(nearest["id"], nearest["label"])), "meeting"
-        )
+        markup.clickable(html("They meet nearest at <b>{}</b>.", concept(nearest["id"], nearest["label"])), "meeting")
         between = [id for start in (x, y) for id in model.chain(start, nearest["id"])["id"][:8]]
         labels = {id: model.ontology.label(id) for id in [*between, *shared["id"][:10]]}
         arrows = [diagrams.Arrow(*link) for link in model.links_among(list(labels)).itertuples(index=False)]
@@ -115,18 +113,12 @@ def two_lists() -> None:
         second = listed("Another’s", "other list")
     measure = choose_measure()
     if len(first) and len(second):
-        st.metric(
-            "Best-match average", f"{model.set_similarity([first], [second], measure, information)[0, 0]:.3f}"
-        )
-        st.caption(
-            "Each finding is scored against its best match in the other list, and the scores are averaged."
-        )
+        st.metric("Best-match average", f"{model.set_similarity([first], [second], measure, information)[0, 0]:.3f}")
+        st.caption("Each finding is scored against its best match in the other list, and the scores are averaged.")
 
 
 def codes() -> None:
-    st.caption(
-        "Short codes for fast search: the more bits two concepts’ codes share, the more alike they are."
-    )
+    st.caption("Short codes for fast search: the more bits two concepts’ codes share, the more alike they are.")
     scatter, by_width = st.columns(2, gap="medium")
 
     def measured(bits: int) -> Agreement:

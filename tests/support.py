@@ -33,9 +33,7 @@ def id_of(ontology, label):
 
 
 def assert_same(first, second):
-    assert {
-        name: rows.to_pylist()[:5] for name, rows in vars(compare(first, second)).items() if len(rows)
-    } == {}
+    assert {name: rows.to_pylist()[:5] for name, rows in vars(compare(first, second)).items() if len(rows)} == {}
 
 
 @st.composite

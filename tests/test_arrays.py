@@ -21,17 +21,13 @@ def test_string_index_finds_first_positions(held, wanted):
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 6))))
 def test_ragged_sets(pairs):
     sets = Ragged.sets(*np.array(pairs, np.int32).reshape(-1, 2).T, 5)
-    assert [sets[row].tolist() for row in range(5)] == [
-        sorted({b for a, b in pairs if a == row}) for row in range(5)
-    ]
+    assert [sets[row].tolist() for row in range(5)] == [sorted({b for a, b in pairs if a == row}) for row in range(5)]
     rows, items = np.divmod(np.arange(35, dtype=np.int32), 7)
     assert sets.contains(rows, items).tolist() == [pair in pairs for pair in zip(rows, items, strict=True)]
 
 
 def test_parallel_slices_cover_the_range_in_order():
-    assert [at for part in kernels.in_parallel(lambda part: range(101)[part], 101, 10) for at in part] == [
-        *range(101)
-    ]
+    assert [at for part in kernels.in_parallel(lambda part: range(101)[part], 101, 10) for at in part] == [*range(101)]
 
 
 @pytest.mark.parametrize(

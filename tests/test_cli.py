@@ -34,10 +34,7 @@ def test_hypernyms_say_when_they_pass_through_a_loop(run):
 
 
 def test_evaluate(run):
-    assert (
-        json.loads(run("evaluate", SAMPLE, "--json")[1])["area"]
-        == osk.build(osk.read(SAMPLE)).evaluate().area
-    )
+    assert json.loads(run("evaluate", SAMPLE, "--json")[1])["area"] == osk.build(osk.read(SAMPLE)).evaluate().area
 
 
 @pytest.mark.parametrize(
@@ -67,9 +64,7 @@ def test_bad_arguments(run, words):
     assert (code, out, len(err.splitlines())) == (2, "", 1)
 
 
-@pytest.mark.parametrize(
-    ("words", "unwanted"), [(["--help"], "numpy"), (["hypernyms", SAMPLE, "Asthma"], "numba")]
-)
+@pytest.mark.parametrize(("words", "unwanted"), [(["--help"], "numpy"), (["hypernyms", SAMPLE, "Asthma"], "numba")])
 def test_small_jobs_load_nothing_heavy(words, unwanted):
     command = [sys.executable, "-X", "importtime", "-m", "ordersketch_core", *words]
     result = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, check=True)

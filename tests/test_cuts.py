@@ -38,17 +38,13 @@ def assert_enough_and_needed(ontology):
 
 
 def with_origins(*links):
-    return assemble(
-        {"id": []}, dict(zip(["child", "parent", "origin"], zip(*links, strict=True), strict=True))
-    )
+    return assemble({"id": []}, dict(zip(["child", "parent", "origin"], zip(*links, strict=True), strict=True)))
 
 
 @given(ontologies())
 def test_loops_are_the_strong_components_worst_first(ontology):
     graph, loops = graph_of(ontology), find_loops(ontology)
-    expected = [
-        sorted(part) for part in nx.strongly_connected_components(graph) if graph.subgraph(part).edges
-    ]
+    expected = [sorted(part) for part in nx.strongly_connected_components(graph) if graph.subgraph(part).edges]
     assert sorted(loop.concepts for loop in loops) == sorted(expected)
     affected = [len(nx.ancestors(graph, loop.concepts[0])) + 1 for loop in loops]
     assert [loop.affected for loop in loops] == affected == sorted(affected, reverse=True)
@@ -64,9 +60,7 @@ def test_cuts_end_every_loop_whatever_the_order_of_rows(ontology, seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_tangled_loops(size, links, seed):
     random = Random(seed)
-    ontology = ontology_of(
-        [(f"c{random.randrange(size)}", f"c{random.randrange(size)}") for _ in range(links)]
-    )
+    ontology = ontology_of([(f"c{random.randrange(size)}", f"c{random.randrange(size)}") for _ in range(links)])
     assert_enough_and_needed(ontology)
     assert all_cuts(shuffled(ontology, seed)) == all_cuts(ontology)
 

@@ -35,9 +35,7 @@ def model():
     return osk.build(records.assemble())
 
 
-@pytest.mark.parametrize(
-    "kind", [list, tuple, iter, np.array, pd.Series, lambda ids: pd.Series(ids, dtype="category")]
-)
+@pytest.mark.parametrize("kind", [list, tuple, iter, np.array, pd.Series, lambda ids: pd.Series(ids, dtype="category")])
 def test_ids_come_in_any_container(model, kind):
     assert model.is_a(kind(["42", "1"]), "3").tolist() == [True, False]
 
@@ -80,9 +78,7 @@ def test_relations_are_kept_apart(model):
     ]
 
 
-@pytest.mark.parametrize(
-    "setting", [{"dim": 0}, {"dim": 1.5}, {"order_bits": 100}, {"relation": "x"}, {"seed": "a"}]
-)
+@pytest.mark.parametrize("setting", [{"dim": 0}, {"dim": 1.5}, {"order_bits": 100}, {"relation": "x"}, {"seed": "a"}])
 def test_bad_settings(model, setting):
     with pytest.raises(UsageError):
         osk.build(model.ontology, **setting)

@@ -9,28 +9,21 @@ from ordersketch_core.text.nearest import MOST_PER_WORD, Nearest
 
 
 def phrases(chance, count, words):
-    return [
-        " ".join(f"w{int(words ** chance.random())}" for _ in range(chance.randint(0, 4)))
-        for _ in range(count)
-    ]
+    return [" ".join(f"w{int(words ** chance.random())}" for _ in range(chance.randint(0, 4))) for _ in range(count)]
 
 
 def search(named, queries, count):
     """For each query, the keys and scores found among (term, key) pairs."""
     keys = list(dict.fromkeys(key for _, key in named))
     entries = np.array([keys.index(key) for _, key in named], int)
-    found = Nearest(texts([term for term, _ in named]), entries, texts(keys), ["of"]).search(
-        texts(queries), count
-    )
+    found = Nearest(texts([term for term, _ in named]), entries, texts(keys), ["of"]).search(texts(queries), count)
     results = [[] for _ in queries]
     for query, entry, score in zip(*found, strict=True):
         results[query].append((keys[entry], score))
     return results
 
 
-@pytest.mark.parametrize(
-    ("seed", "queries"), [(0, 20), (1, 20), (2, 11_000)]
-)  # the last is compiled, in threads
+@pytest.mark.parametrize(("seed", "queries"), [(0, 20), (1, 20), (2, 11_000)])  # the last is compiled, in threads
 def test_scores_are_those_of_comparing_all_pairs(seed, queries):
     chance = random.Random(seed)
     named = [(term, f"e{chance.randrange(60)}") for term in phrases(chance, 150, 40)]
@@ -44,9 +37,7 @@ def test_scores_are_those_of_comparing_all_pairs(seed, queries):
         best = {}
         for term, key in named:
             if shared := mass(set(term.split()) & set(query.split())):
-                best[key] = max(
-                    best.get(key, 0), shared / math.sqrt(mass(term.split()) * mass(query.split()))
-                )
+                best[key] = max(best.get(key, 0), shared / math.sqrt(mass(term.split()) * mass(query.split())))
         assert [score for _, score in found] == pytest.approx(sorted(best.values())[::-1][:4], abs=1e-3)
         assert [score for _, score in found] == pytest.approx([best[key] for key in dict(found)], abs=1e-3)
 

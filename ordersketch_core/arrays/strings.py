@@ -98,9 +98,7 @@ class StringIndex:
 
         def find_part(part: slice) -> None:
             wanted = strings[part]
-            _probe(
-                self._slots, self._buffers, self.hashes, buffers(wanted), hashes(wanted), found[part], False
-            )
+            _probe(self._slots, self._buffers, self.hashes, buffers(wanted), hashes(wanted), found[part], False)
 
         in_parallel(find_part, len(strings))
         return found

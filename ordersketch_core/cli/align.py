@@ -14,16 +14,12 @@ if TYPE_CHECKING:
 
 def describe(parser: ArgumentParser) -> None:
     sources.add_sources(parser, "first", "second")
-    parser.add_argument(
-        "-o", "--output", type=Path, metavar="OUT", help="a .sssom.tsv file, in place of stdout"
-    )
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="a .sssom.tsv file, in place of stdout")
     add_bridge(parser)
 
 
 def add_bridge(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--bridge", type=Path, metavar="SOURCE", help="a third ontology whose synonyms and xrefs help"
-    )
+    parser.add_argument("--bridge", type=Path, metavar="SOURCE", help="a third ontology whose synonyms and xrefs help")
 
 
 def run(arguments: Namespace) -> None:
@@ -38,16 +34,12 @@ def run(arguments: Namespace) -> None:
     else:
         sys.stdout.write(content.decode())
     terminal.note(
-        ", ".join(
-            f"{count:,} {predicate}" for predicate, count in mappings["predicate_id"].value_counts().items()
-        )
+        ", ".join(f"{count:,} {predicate}" for predicate, count in mappings["predicate_id"].value_counts().items())
         or "No matches."
     )
 
 
-def matches(
-    arguments: Namespace, path: Path | None = None
-) -> "tuple[osk.Ontology, osk.Ontology, pd.DataFrame]":
+def matches(arguments: Namespace, path: Path | None = None) -> "tuple[osk.Ontology, osk.Ontology, pd.DataFrame]":
     """Both ontologies, and the mappings read or proposed; in a workspace, as they were reviewed."""
     from ordersketch_core.formats.files import file_at
     from ordersketch_core.merging.sssom import read_sssom
@@ -58,13 +50,9 @@ def matches(
     if path:
         mappings = read_sssom(file_at(path), first, second)
     else:
-        mappings = osk.align(
-            first, second, sources.ontology(arguments.bridge, arguments) if arguments.bridge else None
-        )
+        mappings = osk.align(first, second, sources.ontology(arguments.bridge, arguments) if arguments.bridge else None)
     return (
         first,
         second,
-        mappings.assign(verdict="")
-        if isinstance(source, osk.Ontology)
-        else merges.reviewed(source, mappings),
+        mappings.assign(verdict="") if isinstance(source, osk.Ontology) else merges.reviewed(source, mappings),
     )

@@ -17,9 +17,7 @@ def describe(parser: ArgumentParser) -> None:
     parser.add_argument("--port", type=int, metavar="N", help="the port (the first free one from 8501)")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.add_argument("--demo", action="store_true", help="give each visitor a private throwaway workspace")
-    parser.add_argument(
-        "--host", default=_LOOPBACK, metavar="ADDRESS", help="with --demo, where to listen (127.0.0.1)"
-    )
+    parser.add_argument("--host", default=_LOOPBACK, metavar="ADDRESS", help="with --demo, where to listen (127.0.0.1)")
 
 
 def run(arguments: Namespace) -> None:

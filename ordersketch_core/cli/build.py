@@ -15,9 +15,7 @@ def describe(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, metavar="OUT", help=".npz, .parquet or word2vec .txt")
     parser.add_argument("--closure", type=Path, metavar="OUT", help="every is-a pair, as .parquet or .csv")
     parser.add_argument("--similarity-codes", type=Path, metavar="OUT", help="bit codes for FAISS, as .npz")
-    parser.add_argument(
-        "--bits", type=int, default=128, metavar="N", help="their length, a multiple of 64 (128)"
-    )
+    parser.add_argument("--bits", type=int, default=128, metavar="N", help="their length, a multiple of 64 (128)")
     sources.add_settings(parser)
 
 

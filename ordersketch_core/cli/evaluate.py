@@ -9,9 +9,7 @@ from ordersketch_core.cli import sources, terminal
 def describe(parser: ArgumentParser) -> None:
     sources.add_sources(parser)
     parser.add_argument("--sample", type=int, metavar="N", help="test this many terms (10,000); 0 tests all")
-    parser.add_argument(
-        "--pairs", type=Path, metavar="FILE", help="test your own rows of narrower, broader, yes/no"
-    )
+    parser.add_argument("--pairs", type=Path, metavar="FILE", help="test your own rows of narrower, broader, yes/no")
     sources.add_json(parser)
     sources.add_settings(parser)
 
@@ -24,14 +22,10 @@ def run(arguments: Namespace) -> None:
     if arguments.pairs:
         figures = model.evaluate_pairs(read_labelled_pairs(file_at(arguments.pairs))).summary()
     else:
-        evaluation = (
-            model.evaluate() if arguments.sample is None else model.evaluate(arguments.sample or None)
-        )
+        evaluation = model.evaluate() if arguments.sample is None else model.evaluate(arguments.sample or None)
         figures = evaluation.summary()
         if evaluation.sampled:
-            terminal.note(
-                f"Notice: a seeded sample of {evaluation.terms_tested:,} of {evaluation.terms:,} terms."
-            )
+            terminal.note(f"Notice: a seeded sample of {evaluation.terms_tested:,} of {evaluation.terms:,} terms.")
     if arguments.json:
         terminal.say_json(figures)
         return

@@ -11,9 +11,7 @@ from ordersketch_core.errors import UsageError
 def describe(parser: ArgumentParser) -> None:
     sources.add_sources(parser, "first", "second")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help="as for convert")
-    parser.add_argument(
-        "--mappings", type=Path, metavar="FILE", help="SSSOM; by default, what align proposes"
-    )
+    parser.add_argument("--mappings", type=Path, metavar="FILE", help="SSSOM; by default, what align proposes")
     align.add_bridge(parser)
     parser.add_argument(
         "--overrule",
@@ -26,9 +24,7 @@ def describe(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--related-terms", action="store_true", help="the paper's merge: only add SECOND's terms, as related"
     )
-    parser.add_argument(
-        "--only-matched", action="store_true", help="with that, keep only the concepts that gain terms"
-    )
+    parser.add_argument("--only-matched", action="store_true", help="with that, keep only the concepts that gain terms")
 
 
 def run(arguments: Namespace) -> None:

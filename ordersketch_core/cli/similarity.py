@@ -29,9 +29,7 @@ def run(arguments: Namespace) -> None:
     information, notices = (
         read_information(model, file_at(arguments.information)) if arguments.information else (None, [])
     )
-    scored = score_file(
-        model, file_at(arguments.pairs), MEASURES if "all" in measures else measures, information
-    )
+    scored = score_file(model, file_at(arguments.pairs), MEASURES if "all" in measures else measures, information)
     sources.note_loops(model)
     for notice in notices + scored.problems:
         terminal.note(notice)

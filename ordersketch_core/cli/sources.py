@@ -14,9 +14,7 @@ if TYPE_CHECKING:
 
 def add_sources(parser: ArgumentParser, *names: str, **named: Any) -> None:
     for name in names or ["source"]:
-        parser.add_argument(
-            name, type=Path, metavar=name.upper(), help="an ontology file or a workspace", **named
-        )
+        parser.add_argument(name, type=Path, metavar=name.upper(), help="an ontology file or a workspace", **named)
     reading = parser.add_argument_group("reading")
     reading.add_argument(
         "--column",
@@ -26,9 +24,7 @@ def add_sources(parser: ArgumentParser, *names: str, **named: Any) -> None:
         metavar="ROLE=HEADER",
         help="which column of a table holds what, such as parents=Broader",
     )
-    reading.add_argument(
-        "--language", default="en", help="of the labels, or a SNOMED CT dialect such as en-GB (en)"
-    )
+    reading.add_argument("--language", default="en", help="of the labels, or a SNOMED CT dialect such as en-GB (en)")
     reading.add_argument(
         "--vocabulary", action="append", default=[], metavar="ID", help="read only these OMOP vocabularies"
     )
@@ -39,9 +35,7 @@ def add_settings(parser: ArgumentParser) -> None:
     settings.add_argument("--dim", type=int, metavar="N", help="length of the vectors (100)")
     settings.add_argument("--seed", type=int, metavar="N", help="seed of the hashes (0)")
     settings.add_argument("--relation", default="is_a", help="a transitive relation such as part_of (is_a)")
-    settings.add_argument(
-        "--order-bits", type=int, metavar="N", help="width of the order codes (chosen to fit)"
-    )
+    settings.add_argument("--order-bits", type=int, metavar="N", help="width of the order codes (chosen to fit)")
 
 
 def add_json(parser: ArgumentParser) -> None:
@@ -49,9 +43,7 @@ def add_json(parser: ArgumentParser) -> None:
 
 
 def add_table_output(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "-o", "--output", type=Path, metavar="OUT", help=".csv, .tsv or .parquet, in place of stdout"
-    )
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help=".csv, .tsv or .parquet, in place of stdout")
     add_json(parser)
 
 
@@ -66,9 +58,7 @@ def deliver(table: Any, arguments: Namespace) -> None:
 
 def protect_inputs(output: Path, arguments: Namespace) -> Path:
     """Refuse to write over any other file that the command was given."""
-    given = [
-        path for value in vars(arguments).values() for path in (value if isinstance(value, list) else [value])
-    ]
+    given = [path for value in vars(arguments).values() for path in (value if isinstance(value, list) else [value])]
     for path in given:
         if isinstance(path, Path) and path is not output and path.resolve() == output.resolve():
             raise UsageError(f"{output} is named twice. Choose another name for the result.")
@@ -77,9 +67,7 @@ def protect_inputs(output: Path, arguments: Namespace) -> Path:
 
 def note_loops(model: "Model") -> None:
     if loops := model.hierarchy.is_loop.sum():
-        terminal.note(
-            f"Notice: {counted(loops, 'loop')}; each counts as one concept. See `ordersketch check`."
-        )
+        terminal.note(f"Notice: {counted(loops, 'loop')}; each counts as one concept. See `ordersketch check`.")
 
 
 def opened(path: Path, arguments: Namespace) -> "Ontology | Workspace":

@@ -18,16 +18,10 @@ def describe(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--text-column", metavar="HEADER", help="the column of a table that holds the notes")
     parser.add_argument("--inexact", action="store_true", help="match related, broad and narrow synonyms too")
-    parser.add_argument(
-        "--kind-of", metavar="CONCEPT", help="only mentions of any kind of this, each with its chain"
-    )
-    statuses = (
-        "affirmed, negated, uncertain or relative; may be repeated (with --kind-of or --vectors, affirmed)"
-    )
+    parser.add_argument("--kind-of", metavar="CONCEPT", help="only mentions of any kind of this, each with its chain")
+    statuses = "affirmed, negated, uncertain or relative; may be repeated (with --kind-of or --vectors, affirmed)"
     parser.add_argument("--status", action="append", metavar="STATUS", help=statuses)
-    parser.add_argument(
-        "--vectors", type=Path, metavar="OUT", help="also write a vector for each note, as .npz"
-    )
+    parser.add_argument("--vectors", type=Path, metavar="OUT", help="also write a vector for each note, as .npz")
     sources.add_table_output(parser)
     sources.add_settings(parser)
 
@@ -36,7 +30,7 @@ def run(arguments: Namespace) -> None:
     from ordersketch_core.export import write_note_vectors
     from ordersketch_core.formats.files import file_from_bytes, files_at
     from ordersketch_core.text.note_files import read_notes
-    from ordersketch_core.text.notes import AFFIRMED, with_status
+    from ordersketch_core.text.notes import AFFIRMED, vectors, with_status
 
     model, statuses = sources.model(arguments), arguments.status or AFFIRMED
     files = [file for path in arguments.notes for file in files_at(path)]
@@ -46,8 +40,8 @@ def run(arguments: Namespace) -> None:
     )
     mentions = model.tag(notes.texts, inexact=arguments.inexact)
     if arguments.vectors:
-        vectors = model.mention_vectors(mentions, len(notes.texts), statuses)
-        write_note_vectors(model, notes.names, vectors, sources.protect_inputs(arguments.vectors, arguments))
+        found = vectors(model.embedding, mentions, len(notes.texts), statuses)
+        write_note_vectors(model, notes.names, found, sources.protect_inputs(arguments.vectors, arguments))
     if arguments.kind_of:
         mentions = model.mentions_beneath(mentions, arguments.kind_of, statuses)
     elif arguments.status:

@@ -2,11 +2,13 @@
 
 from functools import cached_property
 
+import numpy as np
+
 from ordersketch_core.arrays import Array
 from ordersketch_core.arrays.ragged import Ragged
 from ordersketch_core.embedding.hashing import group_hashes
 from ordersketch_core.embedding.order_codes import choose_width, order_codes
-from ordersketch_core.embedding.sketch import Sketcher
+from ordersketch_core.embedding.sketch import Sketcher, ratios
 from ordersketch_core.hierarchy.graph import Hierarchy
 
 
@@ -32,6 +34,10 @@ class Embedding:
     def joint_upper_sets(self, concepts: Ragged) -> Ragged:
         """For each row of concepts, such as a term's senses, the union of their upper sets."""
         return self.hierarchy.upper_sets.unions(Ragged(concepts.starts, self.hierarchy.group[concepts.items]))
+
+    def scores_above(self, senses: Ragged, rows: Array) -> Array:
+        """The ratio R of one term's senses beneath each of these concepts."""
+        return ratios(self.joint_vectors(senses), self.vectors[rows], np.zeros(len(rows), int), np.arange(len(rows)))
 
     def joint_vectors(self, concepts: Ragged) -> Array:
         return self.sketcher.sketch(self.joint_upper_sets(concepts))

@@ -126,9 +126,7 @@ class Evaluation:
     @cached_property
     def _sibling_pairs(self) -> Pairs:
         hierarchy, random = self._hierarchy, self._random()
-        terms, concepts = (
-            np.repeat(side, _SIBLINGS_PER_SENSE) for side in (self._senses.owners, self._senses.items)
-        )
+        terms, concepts = (np.repeat(side, _SIBLINGS_PER_SENSE) for side in (self._senses.owners, self._senses.items))
         has_parent = hierarchy.parents.sizes[concepts] > 0
         terms, concepts = terms[has_parent], concepts[has_parent]
         for step in (hierarchy.parents, hierarchy.children):
@@ -144,18 +142,14 @@ class Evaluation:
         return np.random.default_rng(self._embedding.seed % 2**64)
 
 
-def score_pairs(
-    embedding: Embedding, sets: Ragged, lower: Array, groups: Array, rule: str, dim: int
-) -> Array:
+def score_pairs(embedding: Embedding, sets: Ragged, lower: Array, groups: Array, rule: str, dim: int) -> Array:
     """What `rule` says of "the upper set in row `lower` lies beneath this group", for each pair."""
     upper_sets = embedding.hierarchy.upper_sets
     if rule == "order_code":
         codes = np.bitwise_or.reduceat(embedding.codes[sets.items], sets.starts[:-1])
         parts = (slice(start, start + _PAIRS_AT_ONCE) for start in range(0, len(lower), _PAIRS_AT_ONCE))
         return (
-            np.concatenate(
-                [order_codes.within(embedding.codes[groups[part]], codes[lower[part]]) for part in parts]
-            )
+            np.concatenate([order_codes.within(embedding.codes[groups[part]], codes[lower[part]]) for part in parts])
             * 1.0
         )
     sketcher = Sketcher(embedding.hashes, dim)

@@ -73,9 +73,7 @@ def write_parquet(embedding: Embedding, stream: IO[bytes]) -> None:
         }
         return pa.table(columns)
 
-    _write_parquet(
-        embedding, stream, batch(slice(0, 0)).schema, map(batch, _parts(hierarchy)), ["vector.list.element"]
-    )
+    _write_parquet(embedding, stream, batch(slice(0, 0)).schema, map(batch, _parts(hierarchy)), ["vector.list.element"])
 
 
 def write_word2vec(embedding: Embedding, stream: IO[bytes]) -> None:
@@ -106,13 +104,9 @@ CLOSURE_WRITERS: dict[str, Writer] = {".parquet": write_closure_parquet, ".csv":
 
 def _closure(hierarchy: Hierarchy) -> Iterator[pa.Table]:
     ids = hierarchy.ontology.ids
-    for part in _parts(
-        hierarchy, max(1, 1_000_000 * len(hierarchy) // max(1, hierarchy.descendant_counts.sum()))
-    ):
+    for part in _parts(hierarchy, max(1, 1_000_000 * len(hierarchy) // max(1, hierarchy.descendant_counts.sum()))):
         reached, distances = hierarchy.above(np.arange(part.start, part.stop))
-        yield pa.table(
-            [ids.take(reached.owners + part.start), ids.take(reached.items), distances], schema=_CLOSURE
-        )
+        yield pa.table([ids.take(reached.owners + part.start), ids.take(reached.items), distances], schema=_CLOSURE)
 
 
 def _parts(hierarchy: Hierarchy, size: int = _ROWS_AT_ONCE) -> Iterator[slice]:

@@ -47,15 +47,14 @@ class PairEvaluation:
 
 def read_labelled_pairs(file: File) -> LabelledPairs:
     """Read rows of narrower term, broader term and label; or BLESS's concept, class, relation and relatum."""
-    from ordersketch_core.formats.table import read_numbered_rows
+    from ordersketch_core.formats.table import read_rows
 
-    table, _, notices = read_numbered_rows(file, (*_LOWER, *_UPPER, "label", "relation", "related"))
+    table, _, notices = read_rows(file, (*_LOWER, *_UPPER, "label", "relation", "related"))
     if notices:
         raise ReadError(file.name, f"not every row can be used. {notices[0]}")
     columns = {name.lower(): texts(table[name]) for name in table.column_names}
     known = {
-        name: flags(pc.is_in(pc.utf8_lower(cells), texts(_RELATED + _UNRELATED)))
-        for name, cells in columns.items()
+        name: flags(pc.is_in(pc.utf8_lower(cells), texts(_RELATED + _UNRELATED))) for name, cells in columns.items()
     }
     if len(columns) < 3 or not len(table) or not any(found.any() for found in known.values()):
         raise ReadError(file.name, "each row needs a narrower term, a broader term, and yes or no.")
@@ -71,9 +70,7 @@ def read_labelled_pairs(file: File) -> LabelledPairs:
     lower = next((name for name in others if name in _LOWER), next(name for name in others if name != upper))
     upper = upper or [name for name in others if name != lower][-1 if is_bless else 0]
     related = flags(pc.is_in(pc.utf8_lower(columns[label]), texts(_RELATED)))
-    return LabelledPairs(
-        _without_part_of_speech(columns[lower]), _without_part_of_speech(columns[upper]), related
-    )
+    return LabelledPairs(_without_part_of_speech(columns[lower]), _without_part_of_speech(columns[upper]), related)
 
 
 def evaluate_pairs(embedding: Embedding, lower: Ragged, upper: Ragged, related: Array) -> PairEvaluation:
@@ -84,9 +81,7 @@ def evaluate_pairs(embedding: Embedding, lower: Ragged, upper: Ragged, related: 
         embedding, sets, upper.owners, embedding.hierarchy.group[upper.items], "ratio", embedding.dim
     )
     scores = np.maximum.reduceat(by_sense, upper.starts[:-1])
-    return PairEvaluation(
-        Scores(scores[related[covered]], scores[~related[covered]]), len(covered), len(related)
-    )
+    return PairEvaluation(Scores(scores[related[covered]], scores[~related[covered]]), len(covered), len(related))
 
 
 def _without_part_of_speech(terms: Texts) -> Texts:

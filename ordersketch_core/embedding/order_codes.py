@@ -60,9 +60,7 @@ def precision(hierarchy: Hierarchy, codes: Array, groups: Array) -> float:
     first_parent = np.full(len(parents), len(parents))
     first_parent[has_parent] = parents.items[parents.starts[:-1][has_parent]]
     tree = Ragged.grouped(first_parent, np.arange(len(parents)), len(parents) + 1)
-    counts = in_parallel(
-        lambda part: _count_within(tree.starts, tree.items, codes, groups[part]), len(groups), 500
-    )
+    counts = in_parallel(lambda part: _count_within(tree.starts, tree.items, codes, groups[part]), len(groups), 500)
     accepted = sum(counts) - len(groups)
     return float((hierarchy.upper_sets.sizes[groups] - 1).sum() / accepted) if accepted else 1.0
 

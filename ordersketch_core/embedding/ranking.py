@@ -22,9 +22,7 @@ def mean_average_precision(embedding: Embedding, groups: Array) -> float:
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         part = slice(start, start + _ROWS_AT_ONCE)
         vectors = embedding.vectors[rows[part]]
-        scores[:, part] = (
-            query_vectors @ vectors.astype(np.float32).T / squared_lengths(vectors).astype(np.float32)
-        )
+        scores[:, part] = query_vectors @ vectors.astype(np.float32).T / squared_lengths(vectors).astype(np.float32)
     precisions = []
     for query, row in zip(queries, scores, strict=True):
         row[query] = -np.inf

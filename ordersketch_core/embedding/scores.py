@@ -39,9 +39,7 @@ class Scores:
         spread = [scores[:: len(scores) // _CURVE_POINTS + 1] for scores in self._sorted]
         picked = np.concatenate([*spread, [np.inf]])
         thresholds = np.unique(np.concatenate([picked, np.nextafter(picked, np.inf)]))[::-1]
-        true_rate, false_rate = (
-            1 - np.searchsorted(side, thresholds) / max(len(side), 1) for side in self._sorted
-        )
+        true_rate, false_rate = (1 - np.searchsorted(side, thresholds) / max(len(side), 1) for side in self._sorted)
         curve = {"threshold": thresholds, "false_positive_rate": false_rate, "true_positive_rate": true_rate}
         return pd.DataFrame(curve).drop_duplicates(["false_positive_rate", "true_positive_rate"], keep="last")
 

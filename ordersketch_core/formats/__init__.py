@@ -38,9 +38,7 @@ class Incoming:
         progress.report(f"Reading {self.format.title}")
         ontology = self.format.module.read(self.files if self.format.is_release else self.files[0], options)
         content = self.files[0].content if self.format.patches_source else None
-        source = Source(
-            self.name, self.format.name, self.path, asdict(options), (lambda: content) if content else None
-        )
+        source = Source(self.name, self.format.name, self.path, asdict(options), (lambda: content) if content else None)
         return replace(ontology, source=source)
 
 

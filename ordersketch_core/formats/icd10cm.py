@@ -35,9 +35,7 @@ def _read_code(diag: Element, parent: str, sevenths: dict[str, str], found: Reco
         elif part.tag == "diag":
             narrower.append(part)
         elif part.tag == "sevenChrDef":
-            sevenths = {
-                extension.get("char", ""): text(extension) for extension in part.iterchildren("extension")
-            }
+            sevenths = {extension.get("char", ""): text(extension) for extension in part.iterchildren("extension")}
         elif part.tag in ("inclusionTerm", "includes"):  # filed under the code, but need not mean the same
             terms += map(text, part.iterchildren("note"))
     if code:

@@ -33,6 +33,4 @@ def to_iris(ids: Texts) -> Texts:
     """A valid IRI for any id, which `to_ids` turns back."""
     iris = pc.replace_substring_regex(ids, _CURIE, OBO + r"\1_\2")
     odd = pc.or_(pc.invert(pc.match_substring_regex(iris, _URL)), pc.match_substring_regex(ids, OBO_IRI))
-    return pc.replace_with_mask(
-        iris, odd, texts([_OUR_ID + quote(id, safe="") for id in ids.filter(odd).to_pylist()])
-    )
+    return pc.replace_with_mask(iris, odd, texts([_OUR_ID + quote(id, safe="") for id in ids.filter(odd).to_pylist()]))

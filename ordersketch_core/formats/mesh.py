@@ -36,9 +36,7 @@ def read(file: File, options: ReadOptions) -> Ontology:
 def _read_descriptor(descriptor: Element, found: Records) -> None:
     id, label, definition = text(descriptor, "DescriptorUI"), text(descriptor, "DescriptorName/String"), ""
     if not id:
-        found.notices.append(
-            f"Line {descriptor.sourceline:,}: a descriptor with no DescriptorUI was skipped."
-        )
+        found.notices.append(f"Line {descriptor.sourceline:,}: a descriptor with no DescriptorUI was skipped.")
         return
     concepts = descriptor.findall("ConceptList/Concept")
     scopes, facts = {}, [(XREF, f"MESH:{id}")]
@@ -50,9 +48,7 @@ def _read_descriptor(descriptor: Element, found: Records) -> None:
         scopes[own_id] = EXACT
     for concept in concepts:
         scope = scopes.get(text(concept, "ConceptUI"), RELATED)
-        facts += [
-            (scope, term) for term in map(text, concept.iterfind("TermList/Term/String")) if term != label
-        ]
+        facts += [(scope, term) for term in map(text, concept.iterfind("TermList/Term/String")) if term != label]
     for position in [*filter(None, map(text, descriptor.iterfind("TreeNumberList/TreeNumber")))] or [id]:
         found.concept(position, label, definition)
         found.facts += [(position, *fact) for fact in facts]

@@ -77,9 +77,7 @@ def read(files: list[File], options: ReadOptions) -> Ontology:
             found.append(facts(as_ids(table["concept_id"]), EXACT, table["concept_synonym_name"]))
 
     progress.report("Linking concepts")
-    codes = pc.binary_join_element_wise(
-        concepts["vocabulary_id"], concepts["concept_code"], pa.scalar(":", TEXT)
-    )
+    codes = pc.binary_join_element_wise(concepts["vocabulary_id"], concepts["concept_code"], pa.scalar(":", TEXT))
     found.append(facts(ids, ALIAS, codes))
     found += [facts(ids, ANNOTATION + name, concepts[column]) for column, name in _ANNOTATIONS.items()]
     return assemble(
@@ -105,9 +103,7 @@ def _concepts(release: Release, file: File, chosen: Sequence[str]) -> tuple[pa.T
         raise ReadError(file.name, "it holds no concepts.")
     present = {name.lower() for name in counts}
     if unknown := [f"“{name}”" for name in chosen if name.strip().lower() not in present]:
-        raise UsageError(
-            f"There is no vocabulary {some(unknown)} here, only {some(sorted(counts), most=200)}."
-        )
+        raise UsageError(f"There is no vocabulary {some(unknown)} here, only {some(sorted(counts), most=200)}.")
     return pa.concat_tables(kept), pd.Index(np.concatenate(left_out)).unique()
 
 
@@ -133,9 +129,7 @@ def _relationships(
         may_leave = np.isin(names, ["maps_to", *_REPLACEMENTS])[positions]
         is_fact = ours & ~is_link & (sources != targets) & (may_leave | ~leaves)
         kinds = texts([REPLACED_BY if name in _REPLACEMENTS else RELATION + name for name in names])
-        found.append(
-            facts(as_ids(sources[is_fact]), kinds.take(positions[is_fact]), as_ids(targets[is_fact]))
-        )
+        found.append(facts(as_ids(sources[is_fact]), kinds.take(positions[is_fact]), as_ids(targets[is_fact])))
     if count := len(_distinct(outside)):
         release.notices.append(f"{counted(count, 'link')} to vocabularies that were not chosen, left out.")
     pairs = _distinct(links)
@@ -152,18 +146,14 @@ def _invalid(table: pa.Table) -> Array:
 
 
 def _count(table: pa.Table) -> Counter[str]:
-    return Counter(
-        {row["values"]: row["counts"] for row in pc.value_counts(table["vocabulary_id"]).to_pylist()}
-    )
+    return Counter({row["values"]: row["counts"] for row in pc.value_counts(table["vocabulary_id"]).to_pylist()})
 
 
 def _language(language: str) -> int:
     code = language.strip().lower().replace("_", "-").partition("-")[0]
     if code not in LANGUAGES and not (code.isdecimal() and len(code) <= 18):
         known = ", ".join(LANGUAGES)
-        raise UsageError(
-            f"For OMOP, the language is one of {known} or a language_concept_id, not “{language}”."
-        )
+        raise UsageError(f"For OMOP, the language is one of {known} or a language_concept_id, not “{language}”.")
     return LANGUAGES.get(code) or int(code)
 
 

@@ -47,9 +47,7 @@ class Release:
                 except pa.ArrowInvalid:
                     lines = pc.split_pattern(pa.array([block], pa.large_binary()), b"\n").values
                     table, sloppy = layout.salvage(lines, file)
-                    places += [
-                        f"line {line + at + 1:,} ({layout.fault(lines[at].as_py())})" for at in sloppy[:3]
-                    ]
+                    places += [f"line {line + at + 1:,} ({layout.fault(lines[at].as_py())})" for at in sloppy[:3]]
                     sloppy_count += len(sloppy)
                     line += len(lines) - 1
                 row_count += len(table)

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from ordersketch_core.arrays import Array
 from ordersketch_core.arrays.ragged import Ragged, pair_keys
 from ordersketch_core.arrays.strings import StringIndex, flags, texts
+from ordersketch_core.errors import UsageError
 from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.ontology import ALIAS, REPLACED_BY
 from ordersketch_core.terms import Terms
@@ -74,14 +75,14 @@ class Check:
 
 def findings(hierarchy: Hierarchy, terms: Terms, kind: str) -> pd.DataFrame:
     """id and label of each concept that a check finds; likewise other_ and third_, empty where unused."""
+    if kind not in CHECKS:
+        raise UsageError(f"There is no check “{kind}”, only {', '.join(CHECKS)}.")
     ontology, columns = hierarchy.ontology, {}
     for prefix, rows in zip(("", "other_", "third_"), CHECKS[kind].find(hierarchy, terms), strict=True):
         picked = pa.array(rows, mask=rows < 0)
         columns[f"{prefix}id"] = texts(ontology.ids.take(picked))
         columns[f"{prefix}label"] = texts(ontology.labels.take(picked))
-    return (
-        pa.table(columns).sort_by([(name, "ascending") for name in ("label", "id", "other_id")]).to_pandas()
-    )
+    return pa.table(columns).sort_by([(name, "ascending") for name in ("label", "id", "other_id")]).to_pandas()
 
 
 def sentences(kind: str, found: pd.DataFrame) -> list[str]:
@@ -108,9 +109,7 @@ def _retired_parents(hierarchy: Hierarchy, _: Terms) -> Rows:
 
 def _duplicate_labels(hierarchy: Hierarchy, terms: Terms) -> Rows:
     first = terms.index.first[: len(hierarchy)]
-    rows = np.flatnonzero(
-        (first != np.arange(len(first))) & flags(pc.not_equal(terms.normalised[: len(first)], ""))
-    )
+    rows = np.flatnonzero((first != np.arange(len(first))) & flags(pc.not_equal(terms.normalised[: len(first)], "")))
     # The positions of one MeSH descriptor share its id as well as its name.
     aliases = hierarchy.ontology.facts(ALIAS)
     shared = np.full(len(hierarchy), -1)
@@ -185,11 +184,7 @@ CHECKS = {
     "undefined_parent": Check("Undefined parents", "{} is linked to, but never defined.", _undefined_parents),
     "retired_parent": Check("Retired parents", "{} is placed under {}, which is retired.", _retired_parents),
     "duplicate_label": Check("Duplicate labels", "{} has the same name as {}.", _duplicate_labels),
-    "redundant_link": Check(
-        "Redundant links", "{} needs no link to {}: it follows through {}.", _redundant_links
-    ),
+    "redundant_link": Check("Redundant links", "{} needs no link to {}: it follows through {}.", _redundant_links),
     "cut_off": Check("Cut off", "{} is not connected to the rest.", _cut_off),
-    "missing_link": Check(
-        "Likely missing links", "{} sounds like a kind of {}, but is not under it.", _missing_links
-    ),
+    "missing_link": Check("Likely missing links", "{} sounds like a kind of {}, but is not under it.", _missing_links),
 }

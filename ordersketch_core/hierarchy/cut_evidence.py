@@ -106,16 +106,11 @@ class Tangle:
         rooted_rise, heavy_rise = (depths[:, parent] - depths[:, child]).clip(-1, 2)
         words = [_stems(term) for term in self.terms]
         of_child, of_parent = self._shares(words)
-        pieces = [
-            {f" {term} "[at : at + _PIECE] for at in range(len(term) + 3 - _PIECE)} for term in self.terms
-        ]
+        pieces = [{f" {term} "[at : at + _PIECE] for at in range(len(term) + 3 - _PIECE)} for term in self.terms]
         # A definition tends to name the broader concept: "A pneumonia that a virus causes".
         defining = [_stems(definition) for definition in self.definitions]
         cited = [
-            [
-                len(defining[one] & new) / len(new) if (new := words[other] - words[one]) else 0
-                for one, other in pairs
-            ]
+            [len(defining[one] & new) / len(new) if (new := words[other] - words[one]) else 0 for one, other in pairs]
             for pairs in (self.links, map(reversed, self.links))
         ]
         ends = np.array(
@@ -161,8 +156,7 @@ class Tangle:
         """For each link, the weight of where it came from."""
         edits = sorted({edit_number(origin) for origin in set(self.origins)} - {0})
         weights = {"": 0.0} | {
-            f"{EDIT}{number}": _EDITED + _EDITED_LAST * rank / len(edits)
-            for rank, number in enumerate(edits, 1)
+            f"{EDIT}{number}": _EDITED + _EDITED_LAST * rank / len(edits) for rank, number in enumerate(edits, 1)
         }
         return np.array([weights.get(origin, _MERGED) for origin in self.origins])
 

@@ -129,7 +129,5 @@ def _reasons(tangle: Tangle, cut: Link, review: Review) -> list[str]:
     lead, rival = _lead(cut, review)
     if lead < _CLOSE_CALL:
         lower_label, upper_label = (tangle.labels[end] for end in rival)
-        reasons.append(
-            f"It is a close call: “{lower_label}” under “{upper_label}” may be the wrong link instead."
-        )
+        reasons.append(f"It is a close call: “{lower_label}” under “{upper_label}” may be the wrong link instead.")
     return reasons

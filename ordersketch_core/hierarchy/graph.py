@@ -42,9 +42,7 @@ class Hierarchy:
     def descendant_counts(self) -> Array:
         """For each concept, the number of concepts beneath it, itself included."""
         upper = self.upper_sets
-        return np.bincount(upper.items, np.repeat(self.members.sizes, upper.sizes)).astype(np.int64)[
-            self.group
-        ]
+        return np.bincount(upper.items, np.repeat(self.members.sizes, upper.sizes)).astype(np.int64)[self.group]
 
     def is_a(self, lower: Array, upper: Array) -> Array:
         return self.upper_sets.contains(self.group[lower], self.group[upper])

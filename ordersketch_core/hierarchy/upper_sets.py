@@ -21,9 +21,7 @@ def upper_sets(parents: Ragged) -> Ragged:
         filled = starts[done]
         # A sample tells how much room is needed, so that a hopeless ontology fills no memory.
         sample = np.linspace(0, count - 1, 64).astype(np.int32)
-        expected = max(
-            filled, count * np.mean([len(walk(parents, row).distances) for row in sample[:, None]])
-        )
+        expected = max(filled, count * np.mean([len(walk(parents, row).distances) for row in sample[:, None]]))
         limits.check(expected, limits.UPPER_SET_ENTRIES, _WHAT)
         larger = np.empty(int(max(1.1 * expected, 1.5 * len(items))), np.int32)
         larger[:filled] = items[:filled]

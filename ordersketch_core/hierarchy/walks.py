@@ -29,9 +29,7 @@ def _walk_from(neighbours: Ragged, origins: Array) -> Walks:
     seen = np.zeros(len(neighbours), np.bool_)
     found = np.empty((2, len(neighbours) + 32 * len(origins)), np.int32)
     done = 0
-    while (done := _walk(neighbours.starts, neighbours.items, origins, done, seen, starts, *found)) < len(
-        origins
-    ):
+    while (done := _walk(neighbours.starts, neighbours.items, origins, done, seen, starts, *found)) < len(origins):
         limits.check(starts[done], limits.UPPER_SET_ENTRIES, "the total size of the upper sets")
         larger = np.empty((2, 2 * found.shape[1]), np.int32)
         larger[:, : starts[done]] = found[:, : starts[done]]

@@ -61,13 +61,9 @@ class Joins:
             else np.zeros(len(self.mappings), bool)
         )
         if len(np.unique(self.objects[self._forced])) < self._forced.sum():
-            raise UsageError(
-                "One concept cannot be joined to two of the first ontology. Overrule only one of them."
-            )
+            raise UsageError("One concept cannot be joined to two of the first ontology. Overrule only one of them.")
         self._rivals = self._conflicts()
-        confidence = pd.to_numeric(
-            self.mappings.get("confidence", pd.Series(1, self.mappings.index)), errors="coerce"
-        )
+        confidence = pd.to_numeric(self.mappings.get("confidence", pd.Series(1, self.mappings.index)), errors="coerce")
         self.kept = _most_that_agree(self._rivals, confidence.fillna(1).to_numpy(float), self._forced)
 
     @cached_property
@@ -116,9 +112,7 @@ class Joins:
             outcome = f"make a loop through {low}"
         else:
             outcome = f"make {low} a kind of {high}, which {first.source.name} does not say"
-        stated = (
-            f"In {second.source.name}, {labels[0]} is a kind of {', which is a kind of '.join(labels[1:])}."
-        )
+        stated = f"In {second.source.name}, {labels[0]} is a kind of {', which is a kind of '.join(labels[1:])}."
         return f"{stated} To join both ends would {outcome}.", second.ids.take(chain).to_pylist()
 
 

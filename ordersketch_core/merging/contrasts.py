@@ -83,11 +83,7 @@ def _departs(label: Label, other: Label) -> bool:
         return True
     if any(_opposed(word, rival, other) for word in own for rival in others):
         return True
-    if (
-        _GROWTHS & others
-        and _MALIGNANT in _poles(label).get("malignancy", ())
-        and "malignancy" not in _poles(other)
-    ):
+    if _GROWTHS & others and _MALIGNANT in _poles(label).get("malignancy", ()) and "malignancy" not in _poles(other):
         return True  # a tumour need not be a cancer
     if others:
         if own and all(_is_counted(word) for word in own | others):

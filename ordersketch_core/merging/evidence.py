@@ -51,9 +51,7 @@ def of_names(
     *remark: str | Texts,
 ) -> pa.Table:
     """Evidence from pairs of entries."""
-    comments = joined(
-        "T", pc.utf8_slice_codeunits(ours.quoted(here), 1), " and ", theirs.quoted(there), *remark
-    )
+    comments = joined("T", pc.utf8_slice_codeunits(ours.quoted(here), 1), " and ", theirs.quoted(there), *remark)
     scores = likeness * ours.weights[here] * theirs.weights[there]
     return evidence(ours.concept[here], theirs.concept[there], scores, how, comments)
 
@@ -80,9 +78,7 @@ def equal_names(ours: Names, theirs: Names) -> Iterator[pa.Table]:
 
 def equal_places(ours: Names, theirs: Names) -> pa.Table:
     """A label that very many concepts share, such as "Other", is told apart by its parent's label."""
-    places = [
-        within(names.keys[names.parents.items], names.keys[names.parents.owners]) for names in (ours, theirs)
-    ]
+    places = [within(names.keys[names.parents.items], names.keys[names.parents.owners]) for names in (ours, theirs)]
     left, right = join(places[0], places[1])
     here, there = ours.parents.owners[left], theirs.parents.owners[right]
     named = ours.keys[here] != 0
@@ -114,9 +110,7 @@ def shared_codes(ours: Names, theirs: Names) -> Iterator[pa.Table]:
     subjects, objects = left.concept[here], right.concept[there]
     likeness = overlap(ours, theirs, subjects, objects)
     owners = left.is_own[here].astype(int) + right.is_own[there]
-    declared = (
-        (owners < 2) & (left.is_own | left.is_declared)[here] & (right.is_own | right.is_declared)[there]
-    )
+    declared = (owners < 2) & (left.is_own | left.is_declared)[here] & (right.is_own | right.is_declared)[there]
     cited = ~declared & (left.is_qualified[here] | (likeness > 0))
     qualified = left.is_qualified[here]
     same_id = (owners == 2) & (likeness >= np.where(qualified, 0.5, 0.6))

@@ -17,9 +17,7 @@ from ordersketch_core.merging.conflicts import Joins, Pair
 from ordersketch_core.ontology import ALIAS, EQUIVALENT, EXACT, RELATION, REPLACED_BY, Ontology
 
 
-def merge(
-    first: Ontology, second: Ontology, mappings: pd.DataFrame, overrule: Collection[Pair] = ()
-) -> Ontology:
+def merge(first: Ontology, second: Ontology, mappings: pd.DataFrame, overrule: Collection[Pair] = ()) -> Ontology:
     """Every is-a of either still holds, no new loop arises, and first's concepts gain no is-a among themselves.
 
     Mappings that would break this are held back (see `check_mappings`), unless their pair is in `overrule`.
@@ -45,22 +43,14 @@ def merge_joins(joins: Joins) -> Ontology:
     # For a joined concept, the blank label leaves first's, and a definition fills in where first has none.
     concepts = with_column(concepts, "label", pc.if_else(alone, second.labels, ""))
     children, parents = (second.link_table[end].to_numpy() for end in ("child", "parent"))
-    links = pa.table(
-        {"child": ids.take(children), "parent": ids.take(parents), "origin": second.link_table["origin"]}
-    )
+    links = pa.table({"child": ids.take(children), "parent": ids.take(parents), "origin": second.link_table["origin"]})
     links = links.filter(flags(pc.not_equal(links["child"], links["parent"])) | (children == parents))
 
     facts = second.fact_table
     kinds, values = facts["kind"], texts(facts["value"])
     targets = second.id_index.find(values)
-    is_reference = flags(
-        pc.or_(pc.starts_with(kinds, RELATION), pc.is_in(kinds, texts([REPLACED_BY, EQUIVALENT])))
-    )
-    values = (
-        pc.if_else(is_reference & (targets >= 0), ids.take(np.maximum(targets, 0)), values)
-        if len(ids)
-        else values
-    )
+    is_reference = flags(pc.or_(pc.starts_with(kinds, RELATION), pc.is_in(kinds, texts([REPLACED_BY, EQUIVALENT]))))
+    values = pc.if_else(is_reference & (targets >= 0), ids.take(np.maximum(targets, 0)), values) if len(ids) else values
     values = pc.if_else(pc.equal(kinds, ALIAS), apart(values), values)
     facts = with_column(with_column(facts, "value", values), "concept", ids.take(facts["concept"]))
 
@@ -93,8 +83,7 @@ class _Apart:
 
     def __init__(self, first: Ontology, second: Ontology, name: str) -> None:
         ours, theirs = (
-            pa.concat_arrays([side.ids, texts(side.facts(ALIAS, retired=True)["value"])])
-            for side in (first, second)
+            pa.concat_arrays([side.ids, texts(side.facts(ALIAS, retired=True)["value"])]) for side in (first, second)
         )
         self._ours, used = StringIndex(ours), StringIndex(theirs)
         colliding = theirs.filter(self._ours.find(theirs) >= 0)

@@ -29,10 +29,7 @@ _CRANIAL_NERVES = (
 )
 _NOTATIONS = [
     (r"(\d)(st|nd|rd|th)\b", r"\1"),
-    *(
-        (rf"\b{part[0]}(\d+ vertebra)", rf"{part} \1")
-        for part in ("cervical", "thoracic", "lumbar", "sacral")
-    ),
+    *((rf"\b{part[0]}(\d+ vertebra)", rf"{part} \1") for part in ("cervical", "thoracic", "lumbar", "sacral")),
     (rf"({_CRANIAL_NERVES}) [ivx]+ nerve", r"\1 nerve"),  # the number repeats the name
     (r"\b(i{1,3}|iv|vi{0,3}|ix)([a-d])$", r"\1 \2"),
     (r"\b(type|stage|grade|class) (i{1,3}|iv|vi{0,3}|ix)([a-d])\b", r"\1 \2 \3"),
@@ -87,9 +84,7 @@ class Names:
         exact, related = (flags(pc.equal(kinds, kind)) for kind in (EXACT, RELATED))
         # Where no synonym is marked exact, "related" is only the default scope.
         weights = np.select([exact, related], [0.94, 0.6 if exact.any() else 0.9], 0.58)
-        residual = pc.match_substring_regex(
-            self.terms.normalised[: len(self.ontology)], "^other |elsewhere classified"
-        )
+        residual = pc.match_substring_regex(self.terms.normalised[: len(self.ontology)], "^other |elsewhere classified")
         is_example = flags(residual)[self.terms.concept[len(self.ontology) :]] & ~exact
         weights[is_example] = 0.58
         short = pc.match_substring_regex(self.terms.written[len(self.ontology) :], "^[A-Z][A-Z0-9-]{0,5}s?$")

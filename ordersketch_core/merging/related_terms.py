@@ -55,10 +55,7 @@ def add_related_terms(
 
     most = max((len(rows) for rows, _ in added), default=0)
     kind, origin = repeated(RELATED, most), repeated(second.source.name, most)  # shared by all blocks
-    blocks = [
-        pa.table([rows, kind[: len(rows)], values, origin[: len(rows)]], schema=FACTS)
-        for rows, values in added
-    ]
+    blocks = [pa.table([rows, kind[: len(rows)], values, origin[: len(rows)]], schema=FACTS) for rows, values in added]
     merged = replace(first, fact_table=pa.concat_tables([first.fact_table, *blocks]))
     return _restricted(merged, matched) if only_matched else merged
 
@@ -109,9 +106,7 @@ class _Lender:
         keys, concepts = np.unique(keys, return_index=True)
         by_concept = Ragged.grouped(terms.concept, np.arange(len(terms)), count).take(concepts)
         owners = by_concept.owners
-        self._index = Nearest(
-            _searchable(terms.written.take(by_concept.items)), owners, keys, _STOP_WORDS.split()
-        )
+        self._index = Nearest(_searchable(terms.written.take(by_concept.items)), owners, keys, _STOP_WORDS.split())
 
         is_label, words = by_concept.items < count, self._index.of_terms
         self._label_words, self._synonym_words = (
@@ -147,9 +142,7 @@ def _restricted(ontology: Ontology, kept: Array) -> Ontology:
     lower, upper = rows[reached.owners[distances > 1]], reached.items[distances > 1]
     bridged = kept[upper] & (lower != upper)
     bridges = [lower[bridged].astype(np.int32), upper[bridged], repeated("", bridged.sum())]
-    links = pa.concat_tables(
-        [ontology.live_links.filter(kept[child] & kept[parent]), pa.table(bridges, schema=LINKS)]
-    )
+    links = pa.concat_tables([ontology.live_links.filter(kept[child] & kept[parent]), pa.table(bridges, schema=LINKS)])
     for end in ("child", "parent"):
         links = with_column(links, end, new_row[links[end].to_numpy()])
 
@@ -164,6 +157,4 @@ def _restricted(ontology: Ontology, kept: Array) -> Ontology:
         stays[pointing] &= (targets < 0) | kept[targets]
         facts = with_column(facts, "concept", new_row[owners])
         blocks.append(facts if stays.all() else facts.filter(stays))
-    return Ontology(
-        ontology.concept_table.filter(kept), links, pa.Table.from_batches(blocks, FACTS), ontology.source
-    )
+    return Ontology(ontology.concept_table.filter(kept), links, pa.Table.from_batches(blocks, FACTS), ontology.source)

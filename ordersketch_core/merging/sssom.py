@@ -18,7 +18,7 @@ from ordersketch_core.formats.decoding import utf8
 from ordersketch_core.formats.files import File, file_from_bytes
 from ordersketch_core.formats.iris import OBO, OURS, to_ids
 from ordersketch_core.formats.table.delimited import csv_bytes
-from ordersketch_core.formats.table.loading import read_numbered_rows
+from ordersketch_core.formats.table.loading import read_rows
 from ordersketch_core.formats.table.workbook import SIGNATURES
 from ordersketch_core.ontology import XREF, Ontology
 
@@ -106,9 +106,7 @@ def read_sssom(file: File, first: Ontology, second: Ontology) -> pd.DataFrame:
     subjects, objects = (_spellings(texts(table[name]), namespaces) for name in ("subject_id", "object_id"))
     forward = _known(subjects, first), _known(objects, second)
     backward = _known(objects, first), _known(subjects, second)
-    fit, turned_fit = (
-        sum(flags(pc.not_equal(ids, "")).astype(int) for ids in ends) for ends in (forward, backward)
-    )
+    fit, turned_fit = (sum(flags(pc.not_equal(ids, "")).astype(int) for ids in ends) for ends in (forward, backward))
     if len(table) and np.maximum(fit, turned_fit).max() < 2:
         raise ReadError(
             file.name,
@@ -132,9 +130,7 @@ def read_sssom(file: File, first: Ontology, second: Ontology) -> pd.DataFrame:
 def _descriptors(ontology: Ontology) -> pa.Table:
     """Each MeSH tree position (concept) beside its descriptor's CURIE (value); empty for other ontologies."""
     xrefs = ontology.facts(XREF) if ontology.source.format == "mesh" else ontology.fact_table[:0]
-    return ontology.by_id(
-        xrefs.filter(pc.and_(pc.starts_with(xrefs["value"], "MESH:"), pc.equal(xrefs["origin"], "")))
-    )
+    return ontology.by_id(xrefs.filter(pc.and_(pc.starts_with(xrefs["value"], "MESH:"), pc.equal(xrefs["origin"], ""))))
 
 
 def _cited(ids: Texts, ontology: Ontology) -> Texts:
@@ -167,14 +163,12 @@ def _curies(ids: Texts, namespaces: dict[str, str]) -> Texts:
 def _read_table(file: File) -> tuple[pd.DataFrame, dict[str, str]]:
     """The rows in `COLUMNS`, and the namespace of each prefix."""
     metadata, body = _split_metadata(file)
-    rows, numbers, notices = read_numbered_rows(body, COLUMNS)
+    rows, numbers, notices = read_rows(body, COLUMNS)
     if any("left out" in notice for notice in notices):
         raise ReadError(file.name, notices[0].replace(", left out", ""))
     table = rows.to_pandas().reindex(columns=COLUMNS).astype("str").fillna("")
     for name, default in (("predicate_id", ""), ("mapping_justification", _UNSPECIFIED)):
-        table[name] = table[name].replace(
-            "", stated if isinstance(stated := metadata.get(name), str) else default
-        )
+        table[name] = table[name].replace("", stated if isinstance(stated := metadata.get(name), str) else default)
 
     def refuse(wrong: Array, cause: str) -> None:
         if wrong.any():
@@ -192,29 +186,23 @@ def _read_table(file: File) -> tuple[pd.DataFrame, dict[str, str]]:
     table["predicate_modifier"] = table["predicate_modifier"].str.capitalize()
     refuse(~table["predicate_modifier"].isin(["", "Not"]), "predicate_modifier must be “Not” or empty.")
     written = table["confidence"].str.replace(",", ".")
-    confidence = pd.to_numeric(written.str.rstrip("% "), errors="coerce") / np.where(
-        written.str.endswith("%"), 100, 1
-    )
+    confidence = pd.to_numeric(written.str.rstrip("% "), errors="coerce") / np.where(written.str.endswith("%"), 100, 1)
     refuse((written != "") & ~confidence.between(0, 1), "confidence must be a number from 0 to 1.")
 
     declared = stated if isinstance(stated := metadata.get("curie_map"), dict) else {}
-    namespaces = {
-        str(prefix): iri for prefix, iri in (_NAMESPACES | declared).items() if isinstance(iri, str)
-    }
+    namespaces = {str(prefix): iri for prefix, iri in (_NAMESPACES | declared).items() if isinstance(iri, str)}
     return table.assign(confidence=confidence.astype(float)), namespaces
 
 
 def _split_metadata(file: File) -> tuple[dict[str, object], File]:
     """The YAML in the top lines that start with #, and the file with those lines blank."""
     if file.head.startswith(SIGNATURES):
-        firsts = read_numbered_rows(file, [])[0].columns[:1]
+        firsts = read_rows(file, [])[0].columns[:1]
         return _metadata(file, [cell for column in firsts for cell in column[:1000].to_pylist()]), file
     content = utf8(file)
     top = re.match(rb'(?:(?:"?#[^\r\n]*|[ \t,;]*)(?:\r\n?|\n))*+', content)
     lines = top[0].decode().splitlines() if top else []
-    return _metadata(file, lines), file_from_bytes(
-        file.name, b"\n" * len(lines) + content[top.end() if top else 0 :]
-    )
+    return _metadata(file, lines), file_from_bytes(file.name, b"\n" * len(lines) + content[top.end() if top else 0 :])
 
 
 def _metadata(file: File, lines: list[str]) -> dict[str, object]:
@@ -257,17 +245,13 @@ def _comparable(ids: Texts, ontology: Ontology) -> Texts:
     """With the prefix in upper case, or without it if it only names the ontology's own release."""
     prefixes = pc.utf8_upper(pc.replace_substring_regex(ids, "(?s)(^|:)[^:]*$", r"\1"))
     own = texts([f"{prefix}:" for prefix in _CODE_PREFIXES.get(ontology.source.format, [])])
-    return joined(
-        pc.if_else(pc.is_in(prefixes, own), "", prefixes), pc.replace_substring_regex(ids, "(?s)^.*:", "")
-    )
+    return joined(pc.if_else(pc.is_in(prefixes, own), "", prefixes), pc.replace_substring_regex(ids, "(?s)^.*:", ""))
 
 
 def _with_concepts(table: pd.DataFrame, side: str, ontology: Ontology) -> pd.DataFrame:
     """One row for each position of a descriptor, and the ontology's label wherever it has one."""
     id, label = f"{side}_id", f"{side}_label"
-    positions = (
-        _descriptors(ontology).select(["value", "concept"]).rename_columns([id, "position"]).to_pandas()
-    )
+    positions = _descriptors(ontology).select(["value", "concept"]).rename_columns([id, "position"]).to_pandas()
     table = table.merge(positions, how="left", on=id)
     table[id] = table.pop("position").fillna(table[id])
     rows = ontology.rows(texts(table[id]))

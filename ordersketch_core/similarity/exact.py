@@ -90,9 +90,7 @@ class Measures:
         if count < 1 or not len(others):
             return others[:0], np.empty(0)
         scores = self.scores(np.full(len(others), row, np.int32), others, measure, information)
-        good = np.flatnonzero(
-            scores >= np.partition(scores, -min(count, len(scores)))[-min(count, len(scores))]
-        )
+        good = np.flatnonzero(scores >= np.partition(scores, -min(count, len(scores)))[-min(count, len(scores))])
         ranked = pa.table({"score": scores[good], "id": self.hierarchy.ontology.ids.take(others[good])})
         best = good[pc.select_k_unstable(ranked, count, [("score", "descending"), ("id", "ascending")])]
         return others[best], scores[best]
@@ -104,9 +102,7 @@ class Measures:
         if not (first.sizes.all() and second.sizes.all()):
             raise UsageError("A set of concepts to compare is empty.")
         limits.check(8 * len(first) * len(second), limits.MATRIX_BYTES, "the bytes of the matrix")
-        (xs, x_places), (ys, y_places) = (
-            np.unique(sets.items, return_inverse=True) for sets in (first, second)
-        )
+        (xs, x_places), (ys, y_places) = (np.unique(sets.items, return_inverse=True) for sets in (first, second))
         matrix, averages = self.matrix(xs, ys, measure, information), np.empty((len(first), len(second)))
         starts, sizes = second.starts[:-1], second.sizes
         for position in range(len(first)):
@@ -126,9 +122,7 @@ class Measures:
     @cached_property
     def _upper_set_sizes(self) -> Array:
         upper, members = self.hierarchy.upper_sets, self.hierarchy.members
-        return np.add.reduceat(members.sizes.astype(np.int32)[upper.items], upper.starts[:-1])[
-            self.hierarchy.group
-        ]
+        return np.add.reduceat(members.sizes.astype(np.int32)[upper.items], upper.starts[:-1])[self.hierarchy.group]
 
     def _shared(self, xs: Array, ys: Array, weights: Array, *, add: bool = False) -> Array:
         upper, group, result = self.hierarchy.upper_sets, self.hierarchy.group, np.empty(len(xs))
@@ -170,9 +164,7 @@ def _fill_depths(starts: Array, parents: Array, shortest: Array, longest: Array)
 
 
 @kernel
-def _weigh_shared(
-    starts: Array, items: Array, xs: Array, ys: Array, weights: Array, add: bool, result: Array
-) -> None:
+def _weigh_shared(starts: Array, items: Array, xs: Array, ys: Array, weights: Array, add: bool, result: Array) -> None:
     """The sum, or the greatest, of the shared hypernyms' weights."""
     marks = np.zeros(len(weights))
     for pair in range(len(xs)):

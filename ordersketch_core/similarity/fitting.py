@@ -54,9 +54,7 @@ def fitted(measures: Measures, bits: int, seed: int) -> Array:
     own_bits = _spread(
         tree.parents, tree.sizes, np.floor(share * tree.depths) > np.floor(share * (tree.depths - 1)), codes
     )
-    error = _fit_anchors(
-        codes[anchors], own_bits[anchors], tree.hashes[anchors], np.round(scale * (distances - slack))
-    )
+    error = _fit_anchors(codes[anchors], own_bits[anchors], tree.hashes[anchors], np.round(scale * (distances - slack)))
 
     # Any other concept is one link further than its parent from every anchor, so it needs no measuring.
     irregular[tree.nodes[measures.hierarchy.above(anchor_rows).reached.items]] = True

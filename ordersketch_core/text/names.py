@@ -32,9 +32,7 @@ def senses(ontology: Ontology, terms: Terms, names: Texts, *, inexact: bool = Fa
         aliases = ontology.facts(ALIAS)  # those that several concepts share, as MeSH's descriptors do
         index = StringIndex(texts(aliases["value"]))
         shared = index.find(names.take(rest))
-        owners = Ragged.grouped(index.first, aliases["concept"].to_numpy(), len(aliases)).take(
-            shared[shared >= 0]
-        )
+        owners = Ragged.grouped(index.first, aliases["concept"].to_numpy(), len(aliases)).take(shared[shared >= 0])
         found.append((rest[shared >= 0][owners.owners], owners.items))
         rest = rest[shared < 0]
         entries = terms.find(names.take(rest))
@@ -59,9 +57,7 @@ def resolve(ontology: Ontology, terms: Terms, names: Texts) -> Resolved:
             encoded.dictionary[place].as_py(),
             ontology.ids.take(meanings[place]).to_pylist() if len(meanings[place]) else [],
         )
-        reasons[place] = (
-            f"“{name}” names several concepts ({some(ids)})" if ids else f"“{name}” names no live concept"
-        )
+        reasons[place] = f"“{name}” names several concepts ({some(ids)})" if ids else f"“{name}” names no live concept"
     places = encoded.indices.to_numpy()
     return Resolved(rows[places], {int(at): reasons[places[at]] for at in np.flatnonzero(~single[places])})
 

@@ -41,9 +41,7 @@ class Nearest:
     [1, 0]
     """
 
-    def __init__(
-        self, terms: Texts, entries: Array, keys: Texts | Array, ignored: Collection[str] = ()
-    ) -> None:
+    def __init__(self, terms: Texts, entries: Array, keys: Texts | Array, ignored: Collection[str] = ()) -> None:
         self._ignored = stems(texts(["", *ignored]))
         self._words = words = Words(terms)
         size, sets = len(words.vocabulary), self._word_sets(words)
@@ -53,9 +51,7 @@ class Nearest:
         # Squared, and whole numbers so that a sum is the same in any order. The last is for unseen words.
         rarity = np.log1p(len(keys) / np.append(spread[rarest_first], 1).clip(1))
         self._weights = np.ceil(1024 * rarity**2)
-        self.of_terms = Ragged.sets(
-            sets.owners, self._rank[sets.items], len(terms)
-        )  # as `word_sets` numbers them
+        self.of_terms = Ragged.sets(sets.owners, self._rank[sets.items], len(terms))  # as `word_sets` numbers them
 
         masses = _sums(self.of_terms, self._weights[self.of_terms.items])
         shortest_first = _order(masses, terms, keys.take(entries))
@@ -98,18 +94,12 @@ class Nearest:
         words = Words(queries)
         sets = self._word_sets(words)
         ranks = self._rank[self._words.index.find(words.vocabulary)][sets.items]
-        return Ragged.sets(sets.owners[ranks >= 0], ranks[ranks >= 0], len(sets)), _sums(
-            sets, self._weights[ranks]
-        )
+        return Ragged.sets(sets.owners[ranks >= 0], ranks[ranks >= 0], len(sets)), _sums(sets, self._weights[ranks])
 
 
 def _order(*columns: Texts | Array) -> Array:
     table = pa.table(list(columns), list(map(str, range(len(columns)))))
-    return (
-        pc.sort_indices(table, [(name, "ascending") for name in table.column_names])
-        .to_numpy()
-        .astype(np.int64)
-    )
+    return pc.sort_indices(table, [(name, "ascending") for name in table.column_names]).to_numpy().astype(np.int64)
 
 
 def _sums(rows: Ragged, values: Array) -> Array:
@@ -141,9 +131,7 @@ def _search(
             wanted[word] = weights[word]
             remaining += weights[word]
         for word in words:
-            for at in range(
-                posting_starts[word], min(posting_starts[word + 1], posting_starts[word] + MOST_PER_WORD)
-            ):
+            for at in range(posting_starts[word], min(posting_starts[word + 1], posting_starts[word] + MOST_PER_WORD)):
                 term = posted[at]
                 if remaining * remaining / max(masses[term], remaining) < scores[query, last]:
                     break

@@ -12,7 +12,7 @@ from ordersketch_core.arrays.strings import Texts, joined, texts
 from ordersketch_core.errors import ReadError, some
 from ordersketch_core.formats.decoding import utf8
 from ordersketch_core.formats.files import File
-from ordersketch_core.formats.table import read_numbered_rows
+from ordersketch_core.formats.table import read_rows
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 _TEXT_HEADERS = (
@@ -62,25 +62,17 @@ def _from_text(file: File) -> Notes:
 
 
 def _from_table(file: File, column: str | None, among_others: bool) -> Notes:
-    table, numbers, notices = read_numbered_rows(
-        file, [*_TEXT_HEADERS, *_NAME_HEADERS, *filter(None, [column])]
-    )
-    if notices := [
-        notice for notice in notices if "left out" in notice
-    ]:  # a lost note would be a wrong answer
+    table, numbers, notices = read_rows(file, [*_TEXT_HEADERS, *_NAME_HEADERS, *filter(None, [column])])
+    if notices := [notice for notice in notices if "left out" in notice]:  # a lost note would be a wrong answer
         raise ReadError(file.name, f"not every row can be read. {notices[0]}")
     headers = table.column_names
     if not headers or (column and column not in headers):
-        raise ReadError(
-            file.name, f"it has no column “{column}”, only {some(headers)}." if column else "it is empty."
-        )
+        raise ReadError(file.name, f"it has no column “{column}”, only {some(headers)}." if column else "it is empty.")
     column = column or max(
         headers, key=lambda name: (name in _TEXT_HEADERS, pc.sum(pc.binary_length(table[name])).as_py() or 0)
     )
     name = next((name for name in _NAME_HEADERS if name in headers and name != column), None)
-    names = (
-        texts(table[name]) if name else joined("row ", texts(pa.array(np.asarray(numbers)).cast(pa.string())))
-    )
+    names = texts(table[name]) if name else joined("row ", texts(pa.array(np.asarray(numbers)).cast(pa.string())))
     return Notes(
         joined(f"{file.name}: ", names) if among_others else names,
         texts(table[column]),

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ordersketch_core.arrays import Array
+from ordersketch_core.arrays.ragged import Ragged
 from ordersketch_core.arrays.strings import texts
+from ordersketch_core.embedding.embedding import Embedding
 from ordersketch_core.errors import UsageError
 from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.text.tagging.context import STATUSES
@@ -19,6 +21,15 @@ def with_status(mentions: pd.DataFrame, statuses: Collection[str]) -> pd.DataFra
     if not wanted <= set(STATUSES):
         raise UsageError(f"A mention's status is one of {', '.join(STATUSES)}.")
     return mentions[mentions["status"].isin(wanted)]
+
+
+def vectors(
+    embedding: Embedding, mentions: pd.DataFrame, note_count: int, statuses: Collection[str] = AFFIRMED
+) -> Array:
+    """For each note, the sketch of the union of the upper sets of what the same model found in it."""
+    counted = with_status(mentions, statuses)
+    rows = embedding.hierarchy.ontology.rows(texts(counted["id"]))
+    return embedding.joint_vectors(Ragged.grouped(counted["document"].to_numpy(), rows, note_count))
 
 
 def beneath(hierarchy: Hierarchy, mentions: pd.DataFrame, senses: Array) -> pd.DataFrame:

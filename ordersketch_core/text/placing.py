@@ -103,9 +103,7 @@ class Placer:
         expected, lift = self._expectations(query)
         guessed = self._guesses(np.maximum(expected, query.best_likeness))
         same = self._lexicon.same_terms(words)
-        rows = np.setdiff1d(
-            self._around(near, inside, guessed), self._terms.concept[same[self._terms.exact[same]]]
-        )
+        rows = np.setdiff1d(self._around(near, inside, guessed), self._terms.concept[same[self._terms.exact[same]]])
 
         below, above = self._some_children(rows, near), self._hierarchy.parents.take(rows)
         local, places = np.unique(np.concatenate([rows, below.items, above.items]), return_inverse=True)
@@ -127,9 +125,7 @@ class Placer:
         length = np.log((self._lexicon.of_terms.take(rows).sizes + 1) / (len(words) + 1))
         return rows, clues | {
             "its children cover the label": [most(below, held[children]) @ query.shares],
-            "it and its parents cover the label": [
-                np.maximum(held[own], most(above, held[parents])) @ query.shares
-            ],
+            "it and its parents cover the label": [np.maximum(held[own], most(above, held[parents])) @ query.shares],
             "its children share words that the label lacks": [self._lacking(query, below)],
             "is a leaf": [sizes == 0],
             "leaf children": [np.log1p(self._leaf_counts[rows])],

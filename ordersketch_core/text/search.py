@@ -54,9 +54,7 @@ class Search:
         best = np.sort(np.partition(rank, enough - 1)[:enough]) & 0xFFFFFFFF
         best = best[~pd.Series(self._concept[best]).duplicated().to_numpy()][:limit]
         rows = self._concept[best]
-        return self._ontology.describe(
-            rows, matched=self._written.take(best), retired=rows >= len(self._ontology)
-        )
+        return self._ontology.describe(rows, matched=self._written.take(best), retired=rows >= len(self._ontology))
 
 
 def _has_word_starting(names: Texts, word: str) -> Array:

@@ -44,9 +44,7 @@ def download(name: str) -> Path:
                     limits.check(stream.tell(), limits.WHOLE_FILE_BYTES, "the bytes of the download")
                     progress.report(f"Downloading {title}", stream.tell() / promised if promised else None)
         except (OSError, HTTPException) as error:
-            raise ReadError(
-                title, f"it could not be downloaded ({error}). Is this computer online?"
-            ) from error
+            raise ReadError(title, f"it could not be downloaded ({error}). Is this computer online?") from error
         if stream.tell() < (promised or 0):
             raise ReadError(title, "the download broke off. Try again.")
     return path

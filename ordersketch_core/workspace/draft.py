@@ -22,9 +22,7 @@ class Draft:
         self.base = base
         self.decisions: defaultdict[str, dict[str, Any]] = defaultdict(dict)  # by topic
         self._created: dict[str, dict[str, Any]] = {}
-        self._fields: defaultdict[str, dict[str, Any]] = defaultdict(
-            dict
-        )  # of the source's concepts, by name
+        self._fields: defaultdict[str, dict[str, Any]] = defaultdict(dict)  # of the source's concepts, by name
         # Each link and fact that was touched has its origin here, or None if it is gone.
         self._parents: defaultdict[str, dict[str, str | None]] = defaultdict(dict)
         self._children: defaultdict[str, dict[str, str | None]] = defaultdict(dict)
@@ -102,9 +100,7 @@ class Draft:
         concepts = source.concept_table
         for name, values in self._fields.items():
             if values:
-                concepts = with_column(
-                    concepts, name, _replaced(concepts[name], rows(values), list(values.values()))
-                )
+                concepts = with_column(concepts, name, _replaced(concepts[name], rows(values), list(values.values())))
         concepts = pa.concat_tables([concepts, pa.Table.from_pylist(list(self._created.values()), CONCEPTS)])
 
         links = [(child, *link) for child, links in self._parents.items() for link in links.items()]
@@ -121,9 +117,7 @@ class Draft:
         )
         return Ontology(*tables, source.source, source.notices)
 
-    def _overlaid(
-        self, id: str, stated: Callable[[int], dict[Any, str]], touched: Mapping[str, Any]
-    ) -> dict[Any, str]:
+    def _overlaid(self, id: str, stated: Callable[[int], dict[Any, str]], touched: Mapping[str, Any]) -> dict[Any, str]:
         row = self.base.row(id)
         merged = (stated(row) if row >= 0 else {}) | touched.get(id, {})
         return {key: origin for key, origin in merged.items() if origin is not None}

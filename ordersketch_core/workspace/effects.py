@@ -61,11 +61,7 @@ class Effects:
     def _about_loop(self, loop: list[str]) -> str:
         rows = self.ontology.id_index.find(texts(loop))
         left = int(self.after.in_loop(rows[rows < len(self.ontology)]).sum())
-        return (
-            f"A loop would remain, with {counted(left, 'concept')} of these."
-            if left
-            else "The loop would end."
-        )
+        return f"A loop would remain, with {counted(left, 'concept')} of these." if left else "The loop would end."
 
     def _about_concept(self, id: str) -> str:
         old_row, row = self.before.ontology.row(id), self.ontology.row(id)
@@ -73,9 +69,7 @@ class Effects:
             return ""
         old, new = _hypernyms(self.before, old_row), _hypernyms(self.after, row)
         lost = [
-            label
-            for other, label in old.items()
-            if other not in new and self.ontology.row(other) < len(self.after)
+            label for other, label in old.items() if other not in new and self.ontology.row(other) < len(self.after)
         ]
         gained = [label for other, label in new.items() if other not in old]
         clauses = [

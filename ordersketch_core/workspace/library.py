@@ -81,9 +81,7 @@ class Library:
         taken = {saved.name for saved in self.saved()}
         if self.capacity and len(taken) >= self.capacity:
             raise WorkspaceError(f"There is room for {self.capacity} workspaces here. Delete one first.")
-        name = next(
-            free for number in count(1) if (free := f"{name} ({number})" if number > 1 else name) not in taken
-        )
+        name = next(free for number in count(1) if (free := f"{name} ({number})" if number > 1 else name) not in taken)
         slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40]
         return name, self.folder / f"{slug}-{secrets.token_hex(3)}{ENDING}"
 

@@ -106,9 +106,7 @@ def accept_suggestions(workspace: Workspace, loops: Sequence[Loop], why: str = "
 def report(workspace: Workspace) -> pd.DataFrame:
     """Each decision in force. For a link, `id` is its child; for a merge, the concept that was kept."""
     rows = [
-        (*row, entry.author, entry.time)
-        for entry in workspace.log.done
-        for row in entry.details.get("decisions", ())
+        (*row, entry.author, entry.time) for entry in workspace.log.done for row in entry.details.get("decisions", ())
     ]
     return pd.DataFrame(rows, columns=_REPORT)
 

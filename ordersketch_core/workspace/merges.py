@@ -84,9 +84,7 @@ def _additions(before: Ontology, merged: Ontology, name: str) -> Iterator[Change
     differences = compare(before, merged)
     for concept in differences.added.to_pylist():
         yield Change(CREATE, concept["id"], "label", concept["label"], origin=name)
-        yield from (
-            Change(SET, concept["id"], field, concept[field]) for field in FIELDS[1:] if concept[field]
-        )
+        yield from (Change(SET, concept["id"], field, concept[field]) for field in FIELDS[1:] if concept[field])
     for concept in differences.changed.to_pylist():
         for field in FIELDS:
             if concept[field] != concept[f"old_{field}"]:

@@ -20,9 +20,7 @@ def add_rows(workspace: Workspace, rows: pd.DataFrame, why: str = "") -> None:
 
     Parents are ids or names, of other rows too. Several values in a cell have ``|`` or ``;`` between them.
     """
-    cells = (
-        rows.reindex(columns=COLUMNS).astype(object).fillna("").astype(str).map(str.strip).to_numpy().tolist()
-    )
+    cells = rows.reindex(columns=COLUMNS).astype(object).fillna("").astype(str).map(str.strip).to_numpy().tolist()
     numbered = [(number, row) for number, row in enumerate(cells, 1) if any(row)]
     if not numbered:
         raise EditError("Type or paste at least one row.")
@@ -30,10 +28,8 @@ def add_rows(workspace: Workspace, rows: pd.DataFrame, why: str = "") -> None:
     ontology, ids, pasted = model.ontology, {}, dict[str, set[str]]()
 
     def meanings(name: str) -> set[str]:
-        senses = names.senses(ontology, model.terms, texts([name])).items
-        return (
-            pasted.get(name) or pasted.get(normalise_one(name)) or set(ontology.ids.take(senses).to_pylist())
-        )
+        senses = names.senses(ontology, model.lookup.terms, texts([name])).items
+        return pasted.get(name) or pasted.get(normalise_one(name)) or set(ontology.ids.take(senses).to_pylist())
 
     with workspace.step(f"Added {counted(len(numbered), 'pasted row')}", why) as step:
         for number, (label, _, synonyms, definition, id) in numbered:

@@ -23,9 +23,7 @@ def repairable(kind: str, findings: pd.DataFrame) -> pd.DataFrame:
 def repair(workspace: Workspace, kind: str, findings: pd.DataFrame) -> None:
     """Repair these findings of one kind, as one step."""
     findings = repairable(kind, findings)
-    with workspace.step(
-        f"Repaired {counted(len(findings), kind.replace('_', ' '))}" if len(findings) > 1 else ""
-    ):
+    with workspace.step(f"Repaired {counted(len(findings), kind.replace('_', ' '))}" if len(findings) > 1 else ""):
         for found in findings.itertuples():
             if kind == "redundant_link":
                 workspace.remove_link(found.id, found.other_id)

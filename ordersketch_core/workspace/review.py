@@ -34,9 +34,7 @@ def review(source: Ontology | Workspace) -> dict[str, list[dict[str, Any]]]:
     progress.report("Running the checks")
     for kind in checks.CHECKS:
         found = checks.findings(hierarchy, terms, kind)
-        rows = zip(
-            found["id"].tolist(), found["other_id"].tolist(), checks.sentences(kind, found), strict=True
-        )
+        rows = zip(found["id"].tolist(), found["other_id"].tolist(), checks.sentences(kind, found), strict=True)
         report["findings"] += [
             {"kind": kind, "id": id, "other_id": other, "message": message} for id, other, message in rows
         ]

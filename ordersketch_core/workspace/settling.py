@@ -21,20 +21,14 @@ def settle(workspace: Workspace, key: str, *, apply: bool) -> None:
     with workspace.step() as step:
         if not (outcome := waiting(workspace).get(key)) or (apply and not can_apply(outcome)):
             raise EditError("That edit is no longer waiting, or there is no replacement to apply it to.")
-        step.summary = (
-            f"{'Applied' if apply else 'Gave up'} edit {outcome.edit} after the upgrade: {outcome.summary}"
-        )
+        step.summary = f"{'Applied' if apply else 'Gave up'} edit {outcome.edit} after the upgrade: {outcome.summary}"
         step.do(DECIDE, UPGRADE, key, apply)
-        for action, id, name, value, *_ in upgrade.substituted(
-            outcome.held if apply else (), outcome.substitutes
-        ):
+        for action, id, name, value, *_ in upgrade.substituted(outcome.held if apply else (), outcome.substitutes):
             if action == SET:
                 step.set(step.known(id), name, value)
             elif action == LINK:
                 step.link(step.live(id), step.live(name))
             elif action == ADD:
                 step.add(step.known(id), name, value)
-            elif (
-                name in step.draft.parents(id) if action == UNLINK else (name, value) in step.draft.facts(id)
-            ):
+            elif name in step.draft.parents(id) if action == UNLINK else (name, value) in step.draft.facts(id):
                 step.do(action, id, name, value)

@@ -69,9 +69,7 @@ class Store:
         (id,) = self._run("INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id", row).fetchone()
         for name in _TABLES:
             sink = pa.BufferOutputStream()
-            pq.write_table(
-                getattr(ontology, name), sink, compression="zstd", use_dictionary=["kind", "origin"]
-            )
+            pq.write_table(getattr(ontology, name), sink, compression="zstd", use_dictionary=["kind", "origin"])
             self._save_part(id, name, sink.getvalue())
         if source.content:
             sink = pa.BufferOutputStream()
@@ -86,9 +84,7 @@ class Store:
                 return pa.CompressedInputStream(later._part(id, "original"), "zstd").read()
 
         with _damage_named(self._path):
-            _, name, format, path, options, notices = self._run(
-                "SELECT * FROM sources WHERE id = ?", (id,)
-            ).fetchone()
+            _, name, format, path, options, notices = self._run("SELECT * FROM sources WHERE id = ?", (id,)).fetchone()
             concepts, links, facts = (
                 pq.ParquetFile(self._part(id, table)).read().cast(schema).combine_chunks()
                 for table, schema in _TABLES.items()
@@ -100,9 +96,7 @@ class Store:
                 ):
                     raise ValueError("a link or fact names no concept")
             kept = self._run("SELECT 1 FROM parts WHERE source = ? AND name = 'original'", (id,)).fetchone()
-            source = Source(
-                name, format, Path(path) if path else None, json.loads(options), original if kept else None
-            )
+            source = Source(name, format, Path(path) if path else None, json.loads(options), original if kept else None)
             return Ontology(concepts, links, facts, source, tuple(json.loads(notices)))
 
     def _save_part(self, source: int, name: str, content: pa.Buffer) -> None:
@@ -111,9 +105,7 @@ class Store:
             self._run("INSERT INTO parts VALUES (?, ?, ?, ?)", row)
 
     def _part(self, source: int, name: str) -> pa.BufferReader:
-        rows = self._run(
-            "SELECT bytes FROM parts WHERE source = ? AND name = ? ORDER BY piece", (source, name)
-        )
+        rows = self._run("SELECT bytes FROM parts WHERE source = ? AND name = ? ORDER BY piece", (source, name))
         return pa.BufferReader(b"".join(piece for (piece,) in rows))
 
 
@@ -175,9 +167,7 @@ def _connection(path: Path) -> Iterator[sqlite3.Connection]:
             connection.execute("PRAGMA synchronous = EXTRA")
             yield connection
     except sqlite3.Error as error:
-        raise WorkspaceError(
-            f"The workspace {path.name} could not be used ({error}). Nothing was changed."
-        ) from error
+        raise WorkspaceError(f"The workspace {path.name} could not be used ({error}). Nothing was changed.") from error
 
 
 @contextmanager

@@ -35,9 +35,7 @@ class Outcome:
     status: str
     reason: str = ""
     held: list[Change] = field(default_factory=list)  # what waits for a person's decision
-    substitutes: dict[str, str] = field(
-        default_factory=dict
-    )  # for each retired id in that, its replacement or ""
+    substitutes: dict[str, str] = field(default_factory=dict)  # for each retired id in that, its replacement or ""
 
 
 @dataclass(frozen=True)
@@ -94,9 +92,7 @@ def replay(log: Log, old_source: Ontology, source: Ontology, spare_ids: Iterator
         old.apply(entry.changes, entry.origin)
     numbered = list(_numbered_changes(log, old))
     # A local id that the release now uses for something else must not join the two.
-    taken = [
-        change for _, change in numbered if change.action == CREATE and _is_taken(old, change.concept, source)
-    ]
+    taken = [change for _, change in numbered if change.action == CREATE and _is_taken(old, change.concept, source)]
     renumbered = {change.concept: next(id for id in spare_ids if source.row(id) < 0) for change in taken}
     units: defaultdict[tuple[int, str], list[Change]] = defaultdict(list)
     for edit, change in _net(numbered):
@@ -194,9 +190,7 @@ class _Judge:
             and self.old.base.row(twin := self.source.ids[row].as_py()) < 0
         ):
             outcome.status = UPSTREAM
-            outcome.reason = (
-                f"The release has a concept of this name, {twin}. Yours stays until you merge the two."
-            )
+            outcome.reason = f"The release has a concept of this name, {twin}. Yours stays until you merge the two."
         for change in due:
             if change not in outcome.held:
                 self.step.do(*change)
@@ -206,9 +200,7 @@ class _Judge:
         action, id, key, value, *_ = change
         if not self.draft.has(id):
             return (
-                action in (UNLINK, DROP)
-                or (action, key) == (SET, "retired")
-                or (key == REPLACED_BY and action == ADD)
+                action in (UNLINK, DROP) or (action, key) == (SET, "retired") or (key == REPLACED_BY and action == ADD)
             )
         if action in (LINK, UNLINK):
             return (key in self.draft.parents(id)) == (action == LINK)
@@ -243,11 +235,7 @@ class _Judge:
         for change in due:
             if change.action == SET and (theirs := self.draft.field(id, change.key)) != change.old:
                 return f"The release changed the {change.key} too, to “{theirs}”; yours is “{change.value}”."
-        if (
-            {LINK, UNLINK} <= {change.action for change in changes}
-            and due
-            and (row := self.old.base.row(id)) >= 0
-        ):
+        if {LINK, UNLINK} <= {change.action for change in changes} and due and (row := self.old.base.row(id)) >= 0:
             known = {*self.old.base.stated_parents(row), *(change.key for change in changes)}
             if elsewhere := [
                 parent for parent in self.source.stated_parents(self.source.row(id)) if parent not in known
@@ -268,14 +256,10 @@ def _rehang_beneath_retired(step: Step) -> None:
     """The release may have linked more concepts to one that was retired or merged here."""
     draft = step.draft
     for change in [
-        change
-        for change in step.changes
-        if (change.action, change.key, change.value) == (SET, "retired", True)
+        change for change in step.changes if (change.action, change.key, change.value) == (SET, "retired", True)
     ]:
         id, start = change.concept, len(step.changes)
-        heir = next(
-            (value for kind, value in draft.facts(id) if kind == REPLACED_BY and draft.is_live(value)), None
-        )
+        heir = next((value for kind, value in draft.facts(id) if kind == REPLACED_BY and draft.is_live(value)), None)
         if not heir and draft.children(id) and (row := draft.base.row(id)) >= 0:
             for parent in draft.base.stated_parents(row):  # back for a moment, for its children to inherit
                 step.link(id, parent)

@@ -50,9 +50,7 @@ class Workspace(Editor):
         self._last_minted = 0
 
     @classmethod
-    def create(
-        cls, path: str | PathLike[str], source: SourceLike | None = None, name: str | None = None
-    ) -> Self:
+    def create(cls, path: str | PathLike[str], source: SourceLike | None = None, name: str | None = None) -> Self:
         """Make a workspace file from an ontology or its file, or an empty one."""
         path = Path(path).expanduser().absolute()
         ontology = assemble({"id": []}) if source is None else as_ontology(source)
@@ -108,11 +106,7 @@ class Workspace(Editor):
     def model_of(self, relation: str) -> Model:
         with self._lock:
             model = self._models.get(relation)
-            if (
-                model
-                and model.ontology is self.ontology
-                and self.settings(relation).items() <= vars(model).items()
-            ):
+            if model and model.ontology is self.ontology and self.settings(relation).items() <= vars(model).items():
                 return model
             del model  # so that two large models are never held at once
             return self.rebuild(relation)
@@ -159,9 +153,7 @@ class Workspace(Editor):
                     step = Step(draft, self._entry(kind, summary).origin, summary)
                     self._open_step = step, file
                     yield step
-                    entry = self._entry(
-                        kind, step.summary or "Several edits", why, tuple(step.changes), step.details
-                    )
+                    entry = self._entry(kind, step.summary or "Several edits", why, tuple(step.changes), step.details)
                     if step.changes or step.details:
                         file.append(entry)
             except BaseException:

@@ -88,20 +88,14 @@ def code_agreement(distances: Array, lch: Array) -> None:
     show(figure, "Bits that differ between the codes", "Exact LCH")
 
 
-def correlation_by_bits(
-    bits: Sequence[int], pearson: Sequence[float | None], spearman: Sequence[float | None]
-) -> None:
+def correlation_by_bits(bits: Sequence[int], pearson: Sequence[float | None], spearman: Sequence[float | None]) -> None:
     figure = go.Figure()
-    for name, values, line in zip(
-        ("Pearson’s r", "Spearman’s ρ"), (pearson, spearman), _LINES.values(), strict=True
-    ):
+    for name, values, line in zip(("Pearson’s r", "Spearman’s ρ"), (pearson, spearman), _LINES.values(), strict=True):
         figure.add_scatter(x=bits, y=values, name=name, line=line)
     show(figure.update_xaxes(tickvals=bits), "Bits", "Correlation with exact LCH")
 
 
-def show(
-    figure: go.Figure, x_title: str = "", y_title: str = "", height: int = 290, key: str | None = None
-) -> None:
+def show(figure: go.Figure, x_title: str = "", y_title: str = "", height: int = 290, key: str | None = None) -> None:
     figure.update_layout(
         xaxis_title=x_title,
         yaxis_title=y_title,

@@ -28,9 +28,7 @@ def heading(ontology: Ontology, concept: Concept) -> None:
             parts.append(html("<p>{} {}</p>", faint(f"{title}:"), "; ".join(terms)))
     if ids := concept.facts.get(REPLACED_BY):
         parts.append(
-            html(
-                "<p>Replaced by {}</p>", joined((markup.concept(id, ontology.label(id)) for id in ids), ", ")
-            )
+            html("<p>Replaced by {}</p>", joined((markup.concept(id, ontology.label(id)) for id in ids), ", "))
         )
     markup.clickable(joined(parts), "heading")
 
@@ -54,9 +52,7 @@ def hypernyms(model: Model, concept: Concept) -> None:
         ]
         markup.clickable(markup.table(["Broader concept", "Links away", "Sketch score"], rows), "hypernyms")
         _say_if_cut(len(found))
-        st.caption(
-            "These hypernyms and distances are exact. The score is the embedding's estimate; 1 is ideal."
-        )
+        st.caption("These hypernyms and distances are exact. The score is the embedding's estimate; 1 is ideal.")
     with picture:
         nearest = found[:_MOST_BOXES]
         labels = {concept.id: concept.label} | dict(zip(nearest["id"], nearest["label"], strict=True))
@@ -71,9 +67,7 @@ def children(model: Model, concept: Concept) -> None:
     if found.empty:
         markup.tell("No concept lies beneath this one.")
         return
-    rows = [
-        (markup.concept(row.id, row.label), row.children or "") for row in found[:_MOST_ROWS].itertuples()
-    ]
+    rows = [(markup.concept(row.id, row.label), row.children or "") for row in found[:_MOST_ROWS].itertuples()]
     markup.clickable(markup.table(["Narrower concept", "Its own children"], rows), "children")
     _say_if_cut(len(found))
 

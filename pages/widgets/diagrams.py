@@ -29,9 +29,7 @@ def draw(labels: Mapping[str, str], arrows: Iterable[Arrow], alt: str, chosen: C
         lines.append(f"{number[id]} [label={_quoted(label)}{emphasis}]")
     for child, parent, label, marked in arrows:
         emphasis = (
-            f', constraint=false, style=dashed, penwidth=2, color="{_ORANGE}", fontcolor="{_ORANGE}"'
-            if marked
-            else ""
+            f', constraint=false, style=dashed, penwidth=2, color="{_ORANGE}", fontcolor="{_ORANGE}"' if marked else ""
         )
         lines.append(f"{number[child]} -> {number[parent]} [label={_quoted(label)}{emphasis}]")
     st.graphviz_chart("\n".join([*lines, "}"]), alt=alt)

@@ -16,9 +16,7 @@ Edit = Callable[[], object]
 
 
 def button(label: str, edit: Edit, *then_clear: str, primary: bool = True, key: str | None = None) -> None:
-    st.button(
-        label, key=key, type="primary" if primary else "secondary", on_click=attempt, args=(edit, *then_clear)
-    )
+    st.button(label, key=key, type="primary" if primary else "secondary", on_click=attempt, args=(edit, *then_clear))
 
 
 def attempt(edit: Edit, *then_clear: str) -> None:

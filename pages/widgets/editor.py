@@ -24,9 +24,7 @@ _GRID = {
 
 
 def add_concept(workspace: Workspace, parent: Concept | None) -> None:
-    label = st.text_input(
-        "Name of the new concept", key="new label", live="300ms", persist_state="session"
-    ).strip()
+    label = st.text_input("Name of the new concept", key="new label", live="300ms", persist_state="session").strip()
     namesakes = workspace.model.namesakes(label) if label else pd.DataFrame()
     if len(namesakes):
         links = markup.joined((markup.concept(row.id, row.label) for row in namesakes[:5].itertuples()), ", ")
@@ -53,14 +51,8 @@ def _choose_parent(workspace: Workspace, label: str) -> str | None:
         suggested = workspace.model.suggest_parents(label, 8)
     labels = dict(zip(suggested["id"], suggested["label"], strict=True))
     choices = {**labels, _OTHER: "Something else…", None: "Nothing: it is a top concept"}
-    chosen = st.selectbox(
-        "It is a kind of (suggestions, best first)", list(choices), format_func=choices.__getitem__
-    )
-    return (
-        pick_concept(workspace.model, "Find its parent", "new concept's parent")
-        if chosen == _OTHER
-        else chosen
-    )
+    chosen = st.selectbox("It is a kind of (suggestions, best first)", list(choices), format_func=choices.__getitem__)
+    return pick_concept(workspace.model, "Find its parent", "new concept's parent") if chosen == _OTHER else chosen
 
 
 def names(workspace: Workspace, concept: Concept) -> None:
@@ -124,9 +116,7 @@ def parents(workspace: Workspace, concept: Concept) -> None:
         )
     if not (parent := pick_concept(workspace.model, "Add a parent", "new parent")):
         return
-    labels = {None: "Keep the other parents"} | {
-        id: f"Move it: in place of {ontology.label(id)}" for id in origins
-    }
+    labels = {None: "Keep the other parents"} | {id: f"Move it: in place of {ontology.label(id)}" for id in origins}
     if old := st.selectbox("Add or move", list(labels), format_func=labels.__getitem__) if origins else None:
         _save("Move", lambda: workspace.move(concept.id, old, parent, _why()), "new parent")
     else:
@@ -140,9 +130,7 @@ def merge(workspace: Workspace, concept: Concept) -> None:
 
 
 def retire(workspace: Workspace, concept: Concept) -> None:
-    st.caption(
-        "A retired concept can still be found. Its children move to its replacement, or else up to its parents."
-    )
+    st.caption("A retired concept can still be found. Its children move to its replacement, or else up to its parents.")
     heir = pick_concept(workspace.model, "Replacement (optional)", "replacement")
     _save("Retire", lambda: workspace.retire(concept.id, heir, _why()), "replacement")
 
@@ -176,9 +164,7 @@ def grid(workspace: Workspace) -> None:
     if key not in state:  # the grid starts anew when it comes back into view, from what it last held
         blank = pd.DataFrame("", range(8), pasting.COLUMNS)
         state["grid start"] = state.get(f"{key} rows", blank).reset_index(drop=True)
-    rows = st.data_editor(
-        state["grid start"], key=key, num_rows="dynamic", hide_index=True, column_config=_GRID
-    )
+    rows = st.data_editor(state["grid start"], key=key, num_rows="dynamic", hide_index=True, column_config=_GRID)
     state[f"{key} rows"] = rows
     editing.button("Add these rows", partial(pasting.add_rows, workspace, rows), "grid")
 

@@ -52,9 +52,7 @@ def explain(error: Exception) -> bool:
 
 
 def ask_for_name(label: str, key: str) -> None:
-    st.text_input(
-        label, visit().author, key=key, width=360, on_change=lambda: visit().sign(st.session_state[key])
-    )
+    st.text_input(label, visit().author, key=key, width=360, on_change=lambda: visit().sign(st.session_state[key]))
 
 
 def _workspace_panel(workspace: "osk.Workspace") -> None:

@@ -27,9 +27,7 @@ def note(text: str, mentions: pd.DataFrame, on_select: Callable[[str], object]) 
             words = action("open", mention.id, text[mention.start : mention.end], mention.label)
             parts += [text[at : mention.start], html('<mark class="osk-{}">{}</mark>', mention.status, words)]
             at = mention.end
-    content = html(
-        '<div class="osk-note" data-selectable>{}{}</div>', markup.joined(parts), text[at:_MOST_CHARACTERS]
-    )
+    content = html('<div class="osk-note" data-selectable>{}{}</div>', markup.joined(parts), text[at:_MOST_CHARACTERS])
     markup.clickable(content, "note view", select=on_select)
     if len(text) > _MOST_CHARACTERS:
         st.caption(f"The first {_MOST_CHARACTERS:,} characters are shown. All are tagged.")

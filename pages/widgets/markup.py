@@ -53,9 +53,7 @@ def bullets(items: Iterable[object]) -> Markup:
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:
     head = joined(html("<th>{}</th>", header) for header in headers)
     body = joined(html("<tr>{}</tr>", joined(html("<td>{}</td>", cell) for cell in row)) for row in rows)
-    return html(
-        '<div class="osk-table"><table><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>', head, body
-    )
+    return html('<div class="osk-table"><table><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>', head, body)
 
 
 def callout(content: object, tone: Tone = "info") -> Markup:

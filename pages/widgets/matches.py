@@ -100,8 +100,6 @@ def _side(hierarchy: Hierarchy, id: str, title: str, named: Callable[[str, str],
     lines = [
         html("{}<h2>{}</h2>", faint(title), named(concept.id, concept.label)),
         html("<p>{} {}</p>", faint("A kind of:"), broader or "nothing"),
-        html(
-            "<p>{}</p>", faint(" ".join([concept.definition, "; ".join(concept.facts.get(EXACT, ()))])[:400])
-        ),
+        html("<p>{}</p>", faint(" ".join([concept.definition, "; ".join(concept.facts.get(EXACT, ()))])[:400])),
     ]
     markup.clickable(markup.joined(lines), f"side {named is markup.concept}")

@@ -98,9 +98,7 @@ def _saved() -> None:
 
 @st.dialog("Delete this workspace?")
 def _confirm_deletion(key: str, name: str) -> None:
-    markup.show(
-        f"“{name}” and all its edits will be gone for good. The file that it came from is not touched."
-    )
+    markup.show(f"“{name}” and all its edits will be gone for good. The file that it came from is not touched.")
     with st.container(horizontal=True):
         if st.button("Keep it", type="primary"):
             st.rerun()

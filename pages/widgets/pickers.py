@@ -9,9 +9,7 @@ if TYPE_CHECKING:
 
 
 def search_box(label: str, key: str, placeholder: str = "Type a name or an id") -> str:
-    typed = st.text_input(
-        label, key=key, type="search", live="150ms", placeholder=placeholder, persist_state="session"
-    )
+    typed = st.text_input(label, key=key, type="search", live="150ms", placeholder=placeholder, persist_state="session")
     return (typed or "").strip()
 
 

@@ -29,9 +29,7 @@ def chooser(label: str, key: str) -> "UploadedFile | str | None":
     round = f"{key} {st.session_state.get(f'{key} round', '')} {st.session_state['workspace']}"
     upload = st.file_uploader(label, key=f"upload {round}")
     with st.expander("Large release, or another language", type="compact"):
-        path = (
-            "" if IS_DEMO else st.text_input("Path of a file or folder on this computer", key=f"path {round}")
-        )
+        path = "" if IS_DEMO else st.text_input("Path of a file or folder on this computer", key=f"path {round}")
         st.text_input("Language of the labels", "en", key=f"{key} language", help=_HAS_LANGUAGES)
     return upload or path.strip().strip("\"'") or None
 
@@ -75,9 +73,7 @@ def _ask_about_columns(incoming: "Incoming", key: str) -> dict[str, Any] | None:
     if guess.shape:
         markup.tell("Check that the columns were understood, then open the table.")
     else:
-        markup.tell(
-            "Say which column holds the concepts, and which holds what they are a kind of.", "warning"
-        )
+        markup.tell("Say which column holds the concepts, and which holds what they are a kind of.", "warning")
     go_on = st.container()
     st.dataframe(guess.rows, hide_index=True, height=180)
     usual, others = st.columns(3), st.expander("Other kinds of column", type="compact").columns(3)

@@ -16,9 +16,7 @@ if TYPE_CHECKING:
 
 _PAGE = 50  # children shown at a time
 _DEEPEST = 40
-_ROW = (
-    '<div class="osk-row" style="padding-left:{}rem" aria-current="{}"><span>{}</span><span>{}</span></div>'
-)
+_ROW = '<div class="osk-row" style="padding-left:{}rem" aria-current="{}"><span>{}</span><span>{}</span></div>'
 
 
 def tree(model: "Model", chosen: str | None, on_open: Callable[[str], None]) -> None:
@@ -35,11 +33,7 @@ def tree(model: "Model", chosen: str | None, on_open: Callable[[str], None]) -> 
         for child in children[: shown[parent]].itertuples():
             can_unfold = child.children and child.id not in path and len(path) < _DEEPEST
             unfolded = can_unfold and child.id in shown
-            sign = (
-                action("toggle", child.id, *(("▾", "Fold") if unfolded else ("▸", "Unfold")))
-                if can_unfold
-                else ""
-            )
+            sign = action("toggle", child.id, *(("▾", "Fold") if unfolded else ("▸", "Unfold"))) if can_unfold else ""
             label = markup.concept(child.id, child.label) + (markup.badge("loop") if child.in_loop else "")
             yield html(_ROW, indent, str(child.id == chosen).lower(), sign, label)
             if unfolded:

@@ -46,9 +46,7 @@ class OwnVisit:
 
 @dataclass
 class DemoVisit:
-    folder: TemporaryDirectory[str] = field(
-        default_factory=lambda: TemporaryDirectory(prefix="ordersketch-demo-")
-    )
+    folder: TemporaryDirectory[str] = field(default_factory=lambda: TemporaryDirectory(prefix="ordersketch-demo-"))
     author: str = ""
     _workspace: "osk.Workspace | None" = None
 

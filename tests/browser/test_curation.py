@@ -28,9 +28,7 @@ def test_loops_are_kept_merged_and_accepted(visitor):
 
 
 def test_one_loop_of_a_thousand_shows_a_short_stretch(visitor, tmp_path):
-    osk.write(
-        ontology_of(list(pairwise(f"c{number % 1000}" for number in range(1001)))), tmp_path / "ring.csv"
-    )
+    osk.write(ontology_of(list(pairwise(f"c{number % 1000}" for number in range(1001)))), tmp_path / "ring.csv")
     visitor.upload(tmp_path / "ring.csv")
     visitor.click("Repair the loops")
     expect(visitor.main.get_by_test_id("stGraphVizChart")).to_contain_text("990 more links")
@@ -90,9 +88,7 @@ def test_pasted_rows_and_a_repair_in_one_click(visitor):
 def test_a_new_release_and_a_workspace_handed_on(visitor, home, tmp_path):
     visitor.click("Open the clean sample")
     osk.Workspace.open(next(home.glob("workspaces/*"))).rename("DEMO:0077", "Bronchial asthma")
-    (tmp_path / "next.csv").write_text(
-        SAMPLE.read_text("utf-8").replace(",Asthma,", ",Asthma disorder,"), "utf-8"
-    )
+    (tmp_path / "next.csv").write_text(SAMPLE.read_text("utf-8").replace(",Asthma,", ",Asthma disorder,"), "utf-8")
     visitor.go("New release")
     visitor.upload(tmp_path / "next.csv")
     visitor.sees_figure("Renamed", "1")

@@ -27,9 +27,7 @@ def test_ten_visitors_never_see_each_others_data_or_the_hosts(browser, home, tmp
         for words in ("Private list", "Download a public", "Path of a file"):
             expect(first.page.get_by_text(words)).to_have_count(0)
         first.sees(f"{limits.DEMO_UPLOAD_MEGABYTES}MB")
-        histories = [
-            osk.Workspace.open(path).history() for path in tmp_path.glob("ordersketch-demo-*/*.ordersketch")
-        ]
+        histories = [osk.Workspace.open(path).history() for path in tmp_path.glob("ordersketch-demo-*/*.ordersketch")]
         assert sorted(history[["who", "what"]].to_numpy().tolist() for history in histories) == [
             [[f"Visitor {number}", f"Added “Secret {number}”"]] for number in range(10)
         ]

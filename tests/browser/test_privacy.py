@@ -11,9 +11,7 @@ from tests.support import HOSTILE_LABEL
 
 def status(port, path="/", **headers):
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=30)
-    connection.request(
-        "GET", path, headers={name.replace("_", "-"): value for name, value in headers.items()}
-    )
+    connection.request("GET", path, headers={name.replace("_", "-"): value for name, value in headers.items()})
     return connection.getresponse().status
 
 

@@ -10,9 +10,7 @@ def test_unclear_columns_are_asked_about(visitor, tmp_path):
     visitor.upload(tmp_path / "ward.csv")
     visitor.sees("Say which column holds the concepts")
     for role, header in [("Name of the concept", "What we call it"), ("Its broader concepts", "Goes with")]:
-        visitor.main.get_by_test_id("stMultiSelect").filter(has_text=role).get_by_role(
-            "combobox"
-        ).first.click()
+        visitor.main.get_by_test_id("stMultiSelect").filter(has_text=role).get_by_role("combobox").first.click()
         visitor.page.get_by_role("option", name=header).click()
         visitor.page.keyboard.press("Escape")
         visitor.settle()

@@ -22,12 +22,8 @@ scores = st.lists(st.integers(-4, 8).map(lambda quarters: quarters / 4), min_siz
 def test_area_curve_and_counts(related, unrelated):
     found, truth = Scores(np.array(related), np.array(unrelated)), [1] * len(related) + [0] * len(unrelated)
     assert found.area == pytest.approx(metrics.roc_auc_score(truth, related + unrelated))
-    assert metrics.auc(found.roc["false_positive_rate"], found.roc["true_positive_rate"]) == pytest.approx(
-        found.area
-    )
-    refused, accepted, missed, hit = metrics.confusion_matrix(
-        truth, np.array(related + unrelated) >= 0.5
-    ).ravel()
+    assert metrics.auc(found.roc["false_positive_rate"], found.roc["true_positive_rate"]) == pytest.approx(found.area)
+    refused, accepted, missed, hit = metrics.confusion_matrix(truth, np.array(related + unrelated) >= 0.5).ravel()
     assert found.outcomes(0.5) == (hit, missed, accepted, refused)
     assert found.distributions()[["related", "unrelated"]].sum().tolist() == pytest.approx([1, 1])
 
@@ -76,7 +72,8 @@ def test_nothing_to_evaluate():
     [
         "asthma,disease,yes\nfever,asthma,no\nzebra,disease,no\nMI,heart disease,yes\n",
         "My pairs\n\nLabel;Parent;Child\n1;disease;asthma\n0;asthma;fever\n0;disease;zebra\n1;heart disease;MI\n",
-        "asthma-n\tx\thyper\tdisease-n\nfever-n\tx\tcoord\tasthma-n\nzebra-n\tx\tmero\tdisease-n\nMI-n\tx\thyper\theart_disease-n\n",
+        "asthma-n\tx\thyper\tdisease-n\nfever-n\tx\tcoord\tasthma-n\n"
+        "zebra-n\tx\tmero\tdisease-n\nMI-n\tx\thyper\theart_disease-n\n",
         "asthma\tdisease\tTrue\thyper\nfever\tasthma\tFalse\tcoord\nzebra\tdisease\tFalse\tmero\nMI\theart disease\tTrue\thyper\n",
     ],
 )

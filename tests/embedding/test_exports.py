@@ -24,9 +24,7 @@ def model(request):
 
 
 def assert_settings(text, model):
-    assert (
-        json.loads(text).items() >= {"dim": 2, "seed": 3, "fingerprint": fingerprint(model.hierarchy)}.items()
-    )
+    assert json.loads(text).items() >= {"dim": 2, "seed": 3, "fingerprint": fingerprint(model.hierarchy)}.items()
 
 
 def test_npz(model, tmp_path):

@@ -109,9 +109,7 @@ def test_dot_products_do_not_wrap_around_on_a_deep_ontology():
 @given(st.integers(-50, 50), st.integers(1, 9), st.integers(1, 9))
 def test_the_corrected_rule_never_reports_both_directions(dot, size, other_size):
     sizes = np.array([size, other_size])
-    assert np.isfinite(corrected_ratios(np.array([dot, dot]), sizes, sizes[::-1])).sum() == (
-        size != other_size
-    )
+    assert np.isfinite(corrected_ratios(np.array([dot, dot]), sizes, sizes[::-1])).sum() == (size != other_size)
 
 
 def test_measured_precision_equals_a_test_of_all_pairs():

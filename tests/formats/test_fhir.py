@@ -166,9 +166,7 @@ def test_an_independent_library_opens_what_is_written(model):
     ontology = rich_ontology()
     concepts = model.model_validate_json(formats.write_bytes(ontology, ".fhir.json")).concept
     assert [entry.display for entry in concepts] == ontology.labels.to_pylist()
-    assert sum(stated.code == "parent" for entry in concepts for stated in entry.property) == len(
-        ontology.link_table
-    )
+    assert sum(stated.code == "parent" for entry in concepts for stated in entry.property) == len(ontology.link_table)
 
 
 def test_letter_case_of_standard_properties_does_not_matter():

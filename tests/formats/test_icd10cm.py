@@ -32,9 +32,7 @@ def test_blocks_padding_and_dots(icd):
     assert not model.loops
 
 
-@pytest.mark.parametrize(
-    "body", [b"<chapter><name>1", b"</ICD10CM.tabular>", b"<chapter>" + b"<diag>" * 5000]
-)
+@pytest.mark.parametrize("body", [b"<chapter><name>1", b"</ICD10CM.tabular>", b"<chapter>" + b"<diag>" * 5000])
 def test_cut_empty_and_too_deep(body):
     with pytest.raises(ReadError, match="icd"):
         read_bytes("icd.xml", b"<ICD10CM.tabular>" + body)

@@ -31,9 +31,7 @@ def test_a_descriptor_names_all_its_positions():
     ontology = read_bytes("desc.xml", DESCRIPTORS)
     model = osk.build(ontology)
     assert (
-        model.senses("D1")["id"].tolist()
-        == model.senses("enlarged heart")["id"].tolist()
-        == ["C14.280.195", "C23.300"]
+        model.senses("D1")["id"].tolist() == model.senses("enlarged heart")["id"].tolist() == ["C14.280.195", "C23.300"]
     )
     assert sorted(model.hypernyms("D1")["id"]) == ["C14", "C14.280", "C23"]
     assert ontology.synonyms.set_index("synonym")["scope"].to_dict() == {
@@ -52,9 +50,7 @@ def test_the_real_tree_invents_no_hypernyms(data):
 
 
 def test_real_descriptors(data):
-    assert (
-        osk.read(data / "mesh" / "desc-samples.xml").concepts.query("~placeholder")["label"].nunique() == 43
-    )
+    assert osk.read(data / "mesh" / "desc-samples.xml").concepts.query("~placeholder")["label"].nunique() == 43
 
 
 def test_a_sloppy_line_costs_that_line_and_a_cut_file_is_an_error():
@@ -70,9 +66,7 @@ def test_a_sloppy_line_costs_that_line_and_a_cut_file_is_an_error():
 def test_an_external_entity_is_listed_and_not_read(tmp_path):
     (tmp_path / "secret").write_text("hidden")
     doctype = f'[<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]'.encode()
-    ontology = read_bytes(
-        "desc.xml", DESCRIPTORS.replace(b'SYSTEM "absent.dtd"', doctype).replace(b" A large", b"&x;")
-    )
+    ontology = read_bytes("desc.xml", DESCRIPTORS.replace(b'SYSTEM "absent.dtd"', doctype).replace(b" A large", b"&x;"))
     assert "hidden" not in ontology.concepts.to_csv()
     assert "was not fetched" in ontology.notices[0]
 

@@ -73,9 +73,7 @@ def term(*lines):
 
 
 def facts(ontology):
-    return {
-        (it["concept"], it["kind"], it["value"]) for it in ontology.by_id(ontology.fact_table).to_pylist()
-    }
+    return {(it["concept"], it["kind"], it["value"]) for it in ontology.by_id(ontology.fact_table).to_pylist()}
 
 
 def links(ontology):
@@ -154,9 +152,7 @@ def test_instances_are_not_concepts_and_false_is_not_retired():
 
 def test_obo_iris_become_curies():
     root = "http://purl.obolibrary.org/obo/"
-    ontology = term(
-        f"is_a: {root}A_2", f"relationship: {root}BFO_0000050 {root}A_2", "is_a: http://a.org/B_1"
-    )
+    ontology = term(f"is_a: {root}A_2", f"relationship: {root}BFO_0000050 {root}A_2", "is_a: http://a.org/B_1")
     assert links(ontology) == {("A:1", "A:2"), ("A:1", "http://a.org/B_1")}
     assert facts(ontology) == {("A:1", "relation:part_of", "A:2")}
 

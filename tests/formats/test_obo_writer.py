@@ -38,24 +38,18 @@ def tables(ontology):
 
 def from_rows(*parts):
     names = (["id", *FIELDS], ["child", "parent"], ["concept", "kind", "value"])
-    return assemble(
-        *({n: [row[n] for row in rows] for n in ns} for rows, ns in zip(parts, names, strict=True))
-    )
+    return assemble(*({n: [row[n] for row in rows] for n in ns} for rows, ns in zip(parts, names, strict=True)))
 
 
 @st.composite
 def edited(draw, original, ids):
-    concepts, links, facts = (
-        [row for row in rows if draw(st.integers(0, 4)) < 4] for rows in tables(original)
-    )
+    concepts, links, facts = ([row for row in rows if draw(st.integers(0, 4)) < 4] for rows in tables(original))
     for concept in concepts:
         concept.update(draw(st.fixed_dictionaries({}, optional=FIELDS)))
     concepts += draw(st.lists(st.fixed_dictionaries({"id": ids, **FIELDS}), min_size=1, max_size=3))
     ids = st.sampled_from([concept["id"] for concept in concepts]) | ids
     links += draw(st.lists(st.fixed_dictionaries({"child": ids, "parent": ids}), max_size=4))
-    facts += draw(
-        st.lists(st.fixed_dictionaries({"concept": ids, "kind": KINDS, "value": ids | TEXTS}), max_size=6)
-    )
+    facts += draw(st.lists(st.fixed_dictionaries({"concept": ids, "kind": KINDS, "value": ids | TEXTS}), max_size=6))
     return replace(from_rows(concepts, links, facts), source=original.source)
 
 
@@ -158,10 +152,7 @@ def test_removing_an_alt_id_keeps_the_link_made_through_it():
 def test_removing_a_genus_sets_the_logical_definition_aside():
     assert [line for line in changed_lines(lambda _, links, __: links.pop(2)) if line[0] == "+"] == [
         "+ is_a: X:2 ! maladie de Ménière",
-        *(
-            f'+ property_value: former_intersection_of "{it}" xsd:string'
-            for it in ("X:1", "X:2", "RO:0002202 X:1")
-        ),
+        *(f'+ property_value: former_intersection_of "{it}" xsd:string' for it in ("X:1", "X:2", "RO:0002202 X:1")),
     ]
 
 

@@ -68,9 +68,7 @@ TABLES = {
         [1, "Dolencia", 4182511],
     ],
 }
-FILES = {
-    name: "".join("\t".join(map(str, row)) + "\n" for row in rows).encode() for name, rows in TABLES.items()
-}
+FILES = {name: "".join("\t".join(map(str, row)) + "\n" for row in rows).encode() for name, rows in TABLES.items()}
 
 
 def with_relationships(*lines):
@@ -104,9 +102,7 @@ def test_an_invalid_concept_is_retired_with_its_replacement():
     assert read(FILES).retired.to_numpy().tolist() == [["4", "Former ache", "", "2"]]
 
 
-@pytest.mark.parametrize(
-    ("language", "synonym"), [("en-GB", "Malady"), ("es", "Dolencia"), ("4182511", "Dolencia")]
-)
+@pytest.mark.parametrize(("language", "synonym"), [("en-GB", "Malady"), ("es", "Dolencia"), ("4182511", "Dolencia")])
 def test_synonyms_are_in_the_chosen_language(language, synonym):
     assert read(FILES, language=language).synonyms["synonym"].tolist() == [synonym]
 

@@ -143,9 +143,7 @@ def test_a_link_goes_in_both_directions_and_other_languages_stay():
         links.clear()
         concepts[0]["definition"] = ""
 
-    source = turtle(
-        ':a a skos:Concept; skos:broader :b; skos:definition "d"@en, "déf"@fr. :b skos:narrower :a.'
-    )
+    source = turtle(':a a skos:Concept; skos:broader :b; skos:definition "d"@en, "déf"@fr. :b skos:narrower :a.')
     graph = saved(edited(source, change), ".ttl")
     assert {SKOS.broader, SKOS.narrower}.isdisjoint(graph.predicates())
     assert (URIRef(EX + "a"), SKOS.definition, Literal("déf", "fr")) in graph

@@ -285,11 +285,7 @@ def test_the_fictitious_release(data):
     path = data / "rf2" / "fictitious-release.zip"
     with zipfile.ZipFile(path) as archive:
         full = read(
-            {
-                name: archive.read(name)
-                for name in archive.namelist()
-                if name.endswith(".txt") and "/Full/" in name
-            }
+            {name: archive.read(name) for name in archive.namelist() if name.endswith(".txt") and "/Full/" in name}
         )
     snapshot = osk.read(path)
     assert [(len(each), len(each.links)) for each in (snapshot, full)] == [(101, 113), (100, 112)]

@@ -13,7 +13,7 @@ from ordersketch_core.formats import read, read_bytes, write
 from ordersketch_core.formats.decoding import utf8
 from ordersketch_core.formats.files import file_from_bytes
 from ordersketch_core.formats.options import ReadOptions
-from ordersketch_core.formats.table import ColumnsUnclearError, preview, read_numbered_rows, read_rows
+from ordersketch_core.formats.table import ColumnsUnclearError, preview, read_rows
 from tests.support import SAMPLE, assert_same
 
 CLEAN = 'id,label,parents\n1,Maladie,\n2,"Fièvre, aiguë",1\n3,Maladie de Ménière,1|2\n'
@@ -76,8 +76,7 @@ def test_real_tables(data, name, concepts, link_count):
         "Level 1,Level 2,Level 3\nDisease,Pneumonia,Viral pneumonia\nDisease,Asthma,",
         "Level 1,Level 2,Level 3\nDisease,,\n,Pneumonia,\n,,Viral pneumonia\n,Asthma,",
         "ID,Label,,\n1,Disease,,\n2,,Pneumonia,\n3,,,Viral pneumonia\n4,,Asthma,",
-        "Code,Category,Subcategory,Name\n2,Disease,,Pneumonia\n3,Disease,Pneumonia,Viral pneumonia\n"
-        "4,Disease,,Asthma",
+        "Code,Category,Subcategory,Name\n2,Disease,,Pneumonia\n3,Disease,Pneumonia,Viral pneumonia\n4,Disease,,Asthma",
     ],
 )
 def test_every_shape_gives_the_same_hierarchy(text):
@@ -191,8 +190,7 @@ def test_the_command_takes_the_columns(run, tmp_path):
     with pytest.raises(ColumnsUnclearError, match="--column parents=HEADER"):
         read(tmp_path / "pairs.csv")
     assert (
-        "Disease"
-        in run("hypernyms", tmp_path / "pairs.csv", "Flu", "--column", "id=from", "--column", "parents=to")[1]
+        "Disease" in run("hypernyms", tmp_path / "pairs.csv", "Flu", "--column", "id=from", "--column", "parents=to")[1]
     )
 
 
@@ -225,16 +223,14 @@ def test_the_user_corrects_a_guess():
 
 
 def test_any_table_as_rows():
-    rows, numbers, _ = read_numbered_rows(file("My pairs\nTerm 1;Other\n\n007;b\n"), ["term_1"])
+    rows, numbers, _ = read_rows(file("My pairs\nTerm 1;Other\n\n007;b\n"), ["term_1"])
     assert (rows.to_pydict(), list(numbers)) == ({"term_1": ["007"], "Other": ["b"]}, [4])
-    assert read_rows(file("a,b\nc,d\n"), ["term"]).to_pydict() == {"1": ["a", "c"], "2": ["b", "d"]}
-    assert read_rows(file("Note\nFever, cough\n"), ["note"]).to_pydict() == {"note": ["Fever, cough"]}
+    assert read_rows(file("a,b\nc,d\n"), ["term"])[0].to_pydict() == {"1": ["a", "c"], "2": ["b", "d"]}
+    assert read_rows(file("Note\nFever, cough\n"), ["note"])[0].to_pydict() == {"note": ["Fever, cough"]}
 
 
 @given(
-    st.sampled_from(
-        ["", "id,label,parents\n", "child;parent\n", "level 1,level 2\n", "id,name,,\n", "sep=;\n"]
-    ),
+    st.sampled_from(["", "id,label,parents\n", "child;parent\n", "level 1,level 2\n", "id,name,,\n", "sep=;\n"]),
     st.binary() | st.text('ab1,,;|"\\ \n\n\r\t\0').map(str.encode),
 )
 def test_any_bytes_give_an_ontology_or_our_own_error(header, body):

@@ -29,9 +29,9 @@ PIECES = [
 WORDS = st.lists(st.sampled_from(PIECES), min_size=1, max_size=4).map("".join) | st.sampled_from(
     ["0042", "2020-03-01", "http://purl.obolibrary.org/obo/HP_1", "owl:Thing", "Parent", "level 1", "type"]
 )
-KINDS = st.sampled_from(
-    ["synonym:exact", "synonym:broad", "alias", "xref", "replaced_by", "other"]
-) | st.builds(str.__add__, st.sampled_from(["relation:", "annotation:"]), WORDS)
+KINDS = st.sampled_from(["synonym:exact", "synonym:broad", "alias", "xref", "replaced_by", "other"]) | st.builds(
+    str.__add__, st.sampled_from(["relation:", "annotation:"]), WORDS
+)
 
 
 def round_trip(ontology, ending):

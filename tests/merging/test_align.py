@@ -102,9 +102,7 @@ def test_a_shared_abbreviation_or_id_is_not_enough():
     first = make({"1": "Atrial septal defect", "2": ""}, [("1", EXACT, "ASD")])
     second = make({"1": "Autism spectrum disorder", "2": ""}, [("1", EXACT, "ASD")])
     assert found(first, second) == {}
-    assert found(make({"1": "Fatty liver disease"}), make({"1": "Fatty heart disease"})) == {
-        ("1", "1"): "close"
-    }
+    assert found(make({"1": "Fatty liver disease"}), make({"1": "Fatty heart disease"})) == {("1", "1"): "close"}
 
 
 def test_a_bridge_lends_its_synonyms():
@@ -127,9 +125,7 @@ def test_thousands_with_one_label_are_told_apart_by_their_parents():
 
 
 def test_all_positions_of_a_descriptor_match():
-    mesh = make(
-        {"C01.1": "Pneumonia", "C08.2": "Pneumonia"}, [(id, ALIAS, "D1") for id in ("C01.1", "C08.2")]
-    )
+    mesh = make({"C01.1": "Pneumonia", "C08.2": "Pneumonia"}, [(id, ALIAS, "D1") for id in ("C01.1", "C08.2")])
     assert found(mesh, make({"b": "Pneumonia"})) == {("C01.1", "b"): "exact", ("C08.2", "b"): "exact"}
 
 
@@ -162,9 +158,7 @@ def test_row_order_does_not_matter(anatomy):
             ontology.by_id(ontology.link_table),
             ontology.by_id(ontology.fact_table),
         )
-        return assemble(
-            *(table.take(random.Random(0).sample(range(len(table)), len(table))) for table in tables)
-        )
+        return assemble(*(table.take(random.Random(0).sample(range(len(table)), len(table))) for table in tables))
 
     pd.testing.assert_frame_equal(align(*anatomy), align(*map(shuffled, anatomy)))
 

@@ -18,9 +18,7 @@ WARD = ROOT / "sample_ontologies" / "ward.csv"
 
 
 def same(*pairs):
-    return pd.DataFrame(list(pairs), columns=["subject_id", "object_id"]).assign(
-        predicate_id="skos:exactMatch"
-    )
+    return pd.DataFrame(list(pairs), columns=["subject_id", "object_id"]).assign(predicate_id="skos:exactMatch")
 
 
 def order(graph):
@@ -45,9 +43,7 @@ def test_order_is_kept(both, data):
     assert {pair for pair in order(graph_of(merged)) if set(pair) <= set(ours)} == order(ours)
     assert all(model.is_a(*pair)[0] for pair in order(theirs))
     assert len(merged) == len(first) + len(second) - len(mappings) + len(held)
-    were_looped = {
-        merged.concept(id).id for side in both for loop in osk.find_loops(side) for id in loop.concepts
-    }
+    were_looped = {merged.concept(id).id for side in both for loop in osk.find_loops(side) for id in loop.concepts}
     assert {id for loop in osk.find_loops(merged) for id in loop.concepts} <= were_looped
     assert all(nx.is_path(theirs, chain) for chain in held["chain"])
 
@@ -55,9 +51,7 @@ def test_order_is_kept(both, data):
 @given(ontologies(False, 6, "a"), ontologies(False, 6, "b"), st.data())
 def test_hardly_more_are_held_back_than_must_be(first, second, data):
     pairs = draw_mappings(data, first, second)
-    clashes = nx.Graph(
-        [two for two in combinations(pairs, 2) if len(osk.check_mappings(first, second, same(*two)))]
-    )
+    clashes = nx.Graph([two for two in combinations(pairs, 2) if len(osk.check_mappings(first, second, same(*two)))])
     fewest = len(clashes) - nx.max_weight_clique(nx.complement(clashes), None)[1]
     assert fewest <= len(osk.check_mappings(first, second, same(*pairs))) <= fewest + 1
 
@@ -88,9 +82,7 @@ def test_colliding_ids_stay_apart_and_origins_are_kept(tmp_path):
 
 def test_only_undenied_equivalences_join():
     first, second = ontology_of([], "abc"), ontology_of([], "xyz")
-    mappings = same(("a", "x"), ("a", "x"), ("b", "y"), ("c", "z")).assign(
-        predicate_modifier=[None, "Not", None, None]
-    )
+    mappings = same(("a", "x"), ("a", "x"), ("b", "y"), ("c", "z")).assign(predicate_modifier=[None, "Not", None, None])
     mappings.loc[2, "predicate_id"] = "skos:broadMatch"
     assert osk.merge(first, second, mappings).concepts["id"].tolist() == [*"abcxy"]
     with pytest.raises(UnknownConceptError):
@@ -118,9 +110,7 @@ def test_the_commands_follow_a_workspaces_decisions(run, tmp_path):
     mappings = osk.align(workspace.ontology, osk.read(WARD))
     merges.decide(workspace, mappings[mappings["subject_label"] == "Asthma"], "rejected")
     assert run("align", workspace.path, WARD, "-o", tmp_path / "m.sssom.tsv")[0] == 0
-    code, _, err = run(
-        "merge", SAMPLE, WARD, "--mappings", tmp_path / "m.sssom.tsv", "-o", tmp_path / "out.obo"
-    )
+    code, _, err = run("merge", SAMPLE, WARD, "--mappings", tmp_path / "m.sssom.tsv", "-o", tmp_path / "out.obo")
     assert (code, err.count("Held back")) == (0, 1)
     model = osk.build(osk.read(tmp_path / "out.obo"))
     assert len(model.senses("Asthma")) == 2

@@ -38,9 +38,7 @@ def test_table_1_of_the_paper():
     }
     merged = add_related_terms(first, thesaurus(TABLE_1 | decoys), candidates=10, only_matched=True)
     assert merged.concepts["id"].tolist() == [suture] and merged.source is first.source
-    assert sorted(merged.synonyms["synonym"]) == sorted(
-        term for label in TABLE_1 for term in [label, *TABLE_1[label]]
-    )
+    assert sorted(merged.synonyms["synonym"]) == sorted(term for label in TABLE_1 for term in [label, *TABLE_1[label]])
     assert set(zip(merged.synonyms["scope"], merged.synonyms["origin"], strict=True)) == {("related", "MeSH")}
 
 
@@ -53,9 +51,7 @@ def test_nothing_is_demoted_or_repeated():
 @given(ontologies(), st.data())
 def test_only_matched_keeps_the_order(first, data):
     kept = data.draw(st.sets(st.sampled_from(first.ids.to_pylist())))
-    merged = add_related_terms(
-        first, thesaurus({id: [f"{id} again"] for id in sorted(kept)}), only_matched=True
-    )
+    merged = add_related_terms(first, thesaurus({id: [f"{id} again"] for id in sorted(kept)}), only_matched=True)
     before, after = graph_of(first), graph_of(merged)
     assert set(after) == kept
     assert all(nx.descendants(after, id) == nx.descendants(before, id) & kept for id in kept)
@@ -65,9 +61,7 @@ def test_only_matched_keeps_the_order(first, data):
 
 def test_relations_to_dropped_concepts_go_with_them():
     first = thesaurus({"Head": [], "Skull": []}, facts=[("Skull", RELATION + "part_of", "Head")])
-    assert list(add_related_terms(first, thesaurus(TABLE_1), only_matched=True).concept("Skull").facts) == [
-        RELATED
-    ]
+    assert list(add_related_terms(first, thesaurus(TABLE_1), only_matched=True).concept("Skull").facts) == [RELATED]
 
 
 def test_candidates_are_bounded():

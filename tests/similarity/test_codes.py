@@ -50,9 +50,7 @@ def test_core_nouns(request, core, model, method, least):
 
 def test_more_bits_do_no_worse():
     measures = measures_of(synthetic(2000))
-    found = [
-        agreement(measures, similarity_codes(measures, bits)).spearman for bits in (64, 128, 256, 512, 640)
-    ]
+    found = [agreement(measures, similarity_codes(measures, bits)).spearman for bits in (64, 128, 256, 512, 640)]
     assert found == sorted(found)
 
 
@@ -60,9 +58,7 @@ def test_more_bits_do_no_worse():
 def test_fitted_codes_ignore_the_order_of_rows_and_links(ontology):
     links = list(zip(ontology.links["child"], ontology.links["parent"], strict=True))
     turned = ontology_of(links[::-1], ontology.ids.to_pylist()[::-1])
-    assert np.array_equal(
-        similarity_codes(measures_of(ontology)), similarity_codes(measures_of(turned))[::-1]
-    )
+    assert np.array_equal(similarity_codes(measures_of(ontology)), similarity_codes(measures_of(turned))[::-1])
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -74,9 +74,7 @@ def test_the_faults_that_peers_have_shipped(ontology, measure, data):
             max_size=len(ids),
         )
     )
-    matrix = model.similarity_matrix(
-        ids, None, measure, model.information(ids, counts=counts) if any(counts) else None
-    )
+    matrix = model.similarity_matrix(ids, None, measure, model.information(ids, counts=counts) if any(counts) else None)
     assert np.isfinite(matrix).all()
     assert (matrix == matrix.T).all()
     assert (matrix.diagonal() == matrix.max(axis=1)).all()
@@ -90,9 +88,7 @@ def test_few_pairs_many_pairs_and_the_most_similar_agree(measure):
     few, everything = model.similarity(ids[:9], ids[7], measure), model.similarity(ids[7], ids, measure)
     assert (few == everything[:9]).all()
     best = sorted(zip(-everything, ids, strict=True))
-    assert (
-        model.most_similar(ids[7], 12, measure)["id"].tolist() == [id for _, id in best if id != ids[7]][:12]
-    )
+    assert model.most_similar(ids[7], 12, measure)["id"].tolist() == [id for _, id in best if id != ids[7]][:12]
 
 
 def test_counts_weigh_as_repeated_items():
@@ -108,12 +104,8 @@ def test_counts_weigh_as_repeated_items():
 
 def test_best_match_average():
     model = osk.build(osk.read(SAMPLE))
-    patients = [
-        random.Random(size).sample(model.ontology.concepts["id"].tolist(), size) for size in (1, 3, 5)
-    ]
-    matrices = [
-        [model.similarity_matrix(first, second, "lin") for second in patients[1:]] for first in patients
-    ]
+    patients = [random.Random(size).sample(model.ontology.concepts["id"].tolist(), size) for size in (1, 3, 5)]
+    matrices = [[model.similarity_matrix(first, second, "lin") for second in patients[1:]] for first in patients]
     expected = [[(matrix.max(0).mean() + matrix.max(1).mean()) / 2 for matrix in row] for row in matrices]
     assert model.set_similarity(patients, patients[1:]) == pytest.approx(np.array(expected))
     with pytest.raises(UsageError, match="empty"):
@@ -129,9 +121,7 @@ def test_a_matrix_too_large_is_refused():
 def test_path_and_lch_equal_nltks_on_wordnet_nouns(wordnet, data):
     corpus, model = Corpus(files_at(data / "wordnet" / "wordnet.zip")), osk.build(wordnet)
     nouns, draw = [id for id in wordnet.concepts["id"] if ".n." in id], random.Random(0)
-    pairs = [draw.sample(nouns, 2) for _ in range(1000)] + [
-        nouns[at : at + 2] for at in range(0, 80_000, 100)
-    ]
+    pairs = [draw.sample(nouns, 2) for _ in range(1000)] + [nouns[at : at + 2] for at in range(0, 80_000, 100)]
     for measure in ("path", "lch"):
         expected = [getattr(corpus, f"{measure}_similarity")(*map(corpus.synset, pair)) for pair in pairs]
         assert model.similarity(*zip(*pairs, strict=True), measure) == pytest.approx(expected)

@@ -17,8 +17,7 @@ def numbers(method, ontology, *bits, **switches):
     tree = cut_to_tree(Hierarchy(ontology))
     codes = method(tree, *bits, **switches)[tree.nodes]
     return {
-        id: int.from_bytes(code.tobytes(), "little")
-        for id, code in zip(ontology.ids.to_pylist(), codes, strict=True)
+        id: int.from_bytes(code.tobytes(), "little") for id, code in zip(ontology.ids.to_pylist(), codes, strict=True)
     }
 
 

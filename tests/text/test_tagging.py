@@ -113,9 +113,9 @@ def test_offsets_hold_in_any_script_and_notes_stay_apart(model, surroundings):
 
 
 def test_odd_input(model):
-    assert model.tag(["no", "fever", "chest", "pain", "", None])[
-        ["document", "status"]
-    ].to_numpy().tolist() == [[1, "affirmed"]]
+    assert model.tag(["no", "fever", "chest", "pain", "", None])[["document", "status"]].to_numpy().tolist() == [
+        [1, "affirmed"]
+    ]
     assert model.tag([]).empty
     assert osk.build(ontology_of([])).tag("fever").empty
     assert model.tag("chills", inexact=True)["id"].tolist() == ["Fever"]
@@ -126,10 +126,7 @@ def test_many_notes_equal_one_at_a_time(model):
     mentions = model.tag([note] * 2500)
     assert mentions["document"].tolist() == np.repeat(range(2500), 80).tolist()
     assert (
-        mentions[-80:]
-        .drop(columns="document")
-        .reset_index(drop=True)
-        .equals(model.tag(note).drop(columns="document"))
+        mentions[-80:].drop(columns="document").reset_index(drop=True).equals(model.tag(note).drop(columns="document"))
     )
 
 
@@ -168,9 +165,9 @@ def test_the_command_equals_the_api(run, tmp_path, encoding):
     text = "Fièvre élevée après l’opération.\r\nNo asthma, but fever."
     (tmp_path / "note.txt").write_bytes(text.encode(encoding))
     rows = json.loads(run("tag", SAMPLE, tmp_path / "note.txt", "--json")[1])
-    assert [row | {"note": ""} for row in rows] == osk.build(osk.read(SAMPLE)).tag(text).assign(
-        note=""
-    ).to_dict("records")
+    assert [row | {"note": ""} for row in rows] == osk.build(osk.read(SAMPLE)).tag(text).assign(note="").to_dict(
+        "records"
+    )
 
 
 def test_a_table_that_would_lose_a_note_is_refused(run, tmp_path):

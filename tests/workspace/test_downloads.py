@@ -29,9 +29,7 @@ def publisher(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Publisher) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}"
-        catalogue = {
-            name: downloads.Download("HPO", f"{address}/{name}/hp.obo") for name in ("hpo", "cut", "gone")
-        }
+        catalogue = {name: downloads.Download("HPO", f"{address}/{name}/hp.obo") for name in ("hpo", "cut", "gone")}
         monkeypatch.setattr(downloads, "DOWNLOADS", catalogue)
         yield
         server.shutdown()

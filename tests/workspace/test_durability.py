@@ -46,11 +46,7 @@ def test_acknowledged_edits_survive_a_kill(workspace):
 
 
 def test_two_processes_lose_none_of_each_others_edits(workspace):
-    ids = [
-        id
-        for process in [editor(workspace, 60), editor(workspace, 60)]
-        for id in process.communicate()[0].split()
-    ]
+    ids = [id for process in [editor(workspace, 60), editor(workspace, 60)] for id in process.communicate()[0].split()]
     assert sorted(ids) == sorted(workspace.model.children("flu")["id"])
     assert len(set(ids)) == 120
 

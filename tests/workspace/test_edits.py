@@ -116,9 +116,7 @@ class Curation(RuleBasedStateMachine):
     def every_tab_shows_the_model(self):
         graph = self.past[-1]
         for ontology in (workspace.ontology for workspace in self.tabs):
-            assert ontology.concepts.set_index("id")["label"].to_dict() == nx.get_node_attributes(
-                graph, "label"
-            )
+            assert ontology.concepts.set_index("id")["label"].to_dict() == nx.get_node_attributes(graph, "label")
             assert sorted(ontology.links[["child", "parent"]].itertuples(index=False)) == sorted(graph.edges)
             synonyms = [(id, term) for id, terms in graph.nodes("synonyms") for term in terms]
             assert sorted(ontology.synonyms[["id", "synonym"]].itertuples(index=False)) == sorted(synonyms)

@@ -127,9 +127,7 @@ def test_an_upgrade_to_the_same_release_changes_nothing(tmp_path_factory, source
         if x == y:
             workspace.rename(workspace.add_concept(None, "New", [x]), "Newer")
         else:
-            data.draw(st.sampled_from([workspace.merge_concepts, workspace.retire, workspace.add_synonym]))(
-                x, y
-            )
+            data.draw(st.sampled_from([workspace.merge_concepts, workspace.retire, workspace.add_synonym]))(x, y)
     before = workspace.ontology
     assert set(workspace.upgrade(source).edits["status"]) <= {"still applies", "replaced by a later edit"}
     assert_same(workspace.ontology, before)

@@ -64,9 +64,7 @@ def read(file: File, options: ReadOptions) -> Ontology:
     codeless = among(ids, [""])
     if codeless.all():
         cause = "it lists no concepts with a code"
-        raise ReadError(
-            file.name, cause + (" (content: not-present)." if header["content"] == "not-present" else ".")
-        )
+        raise ReadError(file.name, cause + (" (content: not-present)." if header["content"] == "not-present" else "."))
     notices = gap_notices(codeless, "concept", "code")
     if header["content"] in ("fragment", "example", "supplement"):
         notices.append(f"This is only part of a code system: its content is marked “{header['content']}”.")
@@ -76,11 +74,7 @@ def read(file: File, options: ReadOptions) -> Ontology:
     words = pc.ascii_lower(values)
     is_true, is_status = among(words, ["true"]), among(kinds, ["status"])
     retiring = is_true & among(kinds, ["inactive"]) | is_status & among(words, ["retired", "inactive"])
-    plain = (
-        among(kinds, ["parent", "child", "inactive", PLACEHOLDER])
-        | retiring
-        | is_status & among(words, ["active"])
-    )
+    plain = among(kinds, ["parent", "child", "inactive", PLACEHOLDER]) | retiring | is_status & among(words, ["active"])
     labels, names = _names(concepts, ids, header["language"] or "", options.language)
     kinds = pc.if_else(is_status, ANNOTATION + "status", kinds)
     facts = [*names, stated.set_column(1, "kind", kinds).filter(~plain)]
@@ -191,6 +185,4 @@ def _fit(tags: Texts, wanted: str) -> Array:
     """For each language tag: 2 if it is the wanted one, 1 if only the dialect differs, or else 0."""
     tags, wanted = pc.ascii_lower(tags), wanted.lower()
     language = wanted.partition("-")[0]
-    return (among(tags, [language]) | flags(pc.starts_with(tags, language + "-"))).astype(int) + among(
-        tags, [wanted]
-    )
+    return (among(tags, [language]) | flags(pc.starts_with(tags, language + "-"))).astype(int) + among(tags, [wanted])

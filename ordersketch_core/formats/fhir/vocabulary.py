@@ -40,9 +40,7 @@ def kind_of(code: str, uri: str) -> str:
 def to_codes(ids: Texts) -> Texts:
     """Ids as they are, but for those with spacing that FHIR forbids in a code."""
     odd = pc.or_(pc.invert(pc.match_substring_regex(ids, _CODE)), pc.starts_with(ids, _OUR_CODE))
-    return pc.replace_with_mask(
-        ids, odd, texts([_OUR_CODE + quote(id) for id in ids.filter(odd).to_pylist()])
-    )
+    return pc.replace_with_mask(ids, odd, texts([_OUR_CODE + quote(id) for id in ids.filter(odd).to_pylist()]))
 
 
 def from_codes(codes: Texts) -> Texts:

@@ -118,9 +118,7 @@ class _Patch:
 
     def _remove(self, rows: Array, meanings: dict[str, Texts], removed: pa.Table) -> Array:
         clauses = pa.table({**meanings, "row": rows})
-        gone = clauses.join(removed, list(meanings), join_type="left semi", use_threads=False)[
-            "row"
-        ].to_numpy()
+        gone = clauses.join(removed, list(meanings), join_type="left semi", use_threads=False)["row"].to_numpy()
         self.kept[self._line(gone)] = False
         return gone
 
@@ -179,9 +177,7 @@ class _Patch:
             if (known := has_stanza[rows]).any():
                 batch = batch.filter(known)
                 self._insert(self._anchors(term_of[rows[known]], batch[0].as_py()), batch)
-        stanzas = writer.in_order(
-            [(rows[~has_stanza[rows]], it.filter(~has_stanza[rows])) for rows, it in lines]
-        )
+        stanzas = writer.in_order([(rows[~has_stanza[rows]], it.filter(~has_stanza[rows])) for rows, it in lines])
         self._insert(np.full(len(stanzas), self._end_of_terms()), stanzas)
         self._insert(np.array([len(self.lines)]), texts([writer.typedefs(facts, relation_ids)]))
 

@@ -75,10 +75,7 @@ class Document:
         rows = np.flatnonzero(self.clauses.where(Tag.NAME) & (self.term < 0))
         names = dict(zip(self.stanza[rows].tolist(), self.clauses.values(rows).to_pylist(), strict=True))
         ids = self.references(self.typedef_rows).to_pylist()
-        return {
-            id: names.get(stanza)
-            for id, stanza in zip(ids, self.stanza[self.typedef_rows].tolist(), strict=True)
-        }
+        return {id: names.get(stanza) for id, stanza in zip(ids, self.stanza[self.typedef_rows].tolist(), strict=True)}
 
     def relation_ids(self) -> dict[str, str]:
         """For each relation's name, the id that the file declares or, above all, uses."""
@@ -151,9 +148,7 @@ class Document:
             if len(rows)
         ]
         if imports := clauses.values(np.flatnonzero(clauses.where(Tag.IMPORT))).to_pylist():
-            notices.append(
-                f"{counted(len(imports), 'import')} listed, not fetched: {some(imports, most=20)}."
-            )
+            notices.append(f"{counted(len(imports), 'import')} listed, not fetched: {some(imports, most=20)}.")
         return notices
 
 

@@ -257,11 +257,7 @@ def _scan(data: Array, line_ends: Array, tags: Array, starts: Array, ends: Array
                 tags[count], starts[count], ends[count] = Tag.KEY.value, start, at
                 count += 1
                 start = _skip_blanks(data, at, end)
-            if (
-                tag == Tag.DEF.value
-                or tag == Tag.ANNOTATION.value
-                or Tag.EXACT.value <= tag <= Tag.NARROW.value
-            ):
+            if tag == Tag.DEF.value or tag == Tag.ANNOTATION.value or Tag.EXACT.value <= tag <= Tag.NARROW.value:
                 tag, start, end = _quoted(data, tag, start, end)
             elif tag <= Tag.XREF.value and tag != Tag.KEY.value:
                 tag, start, end = _plain(data, tag, start, end)

@@ -140,9 +140,7 @@ class _Graphs:
             ]
         )
         table = table.filter(~_has_gap(table))
-        return fact_columns(
-            self._ids_of(table["concept"]), texts(table["kind"]), self._ids_of(table["value"])
-        )
+        return fact_columns(self._ids_of(table["concept"]), texts(table["kind"]), self._ids_of(table["value"]))
 
     def _ids_of(self, iris: Texts) -> Texts:
         """As `to_ids`, but quicker, since most have been converted as nodes."""

@@ -50,9 +50,7 @@ def write(ontology: Ontology, stream: IO[bytes], ending: str) -> None:
             if pred in ID_PROPERTIES:  # these are ids, spelt out as IRIs only where they must be
                 plain = pc.and_(pc.equal(to_ids(values), values), pc.match_substring_regex(values, _PLAIN_ID))
                 values = pc.if_else(plain, values, to_iris(values))
-            meta["synonyms" if pred in SCOPES else "basicPropertyValues"].append(
-                (rows, _values(pred, values))
-            )
+            meta["synonyms" if pred in SCOPES else "basicPropertyValues"].append((rows, _values(pred, values)))
     rows = np.flatnonzero(flags(ontology.concept_table["placeholder"]))
     meta["basicPropertyValues"].append((rows, _values(PLACEHOLDER, repeated("true", len(rows)))))
 

@@ -40,9 +40,7 @@ def losses(ontology: Ontology, ending: str) -> list[str]:
     source, found = _source_reading(ontology), []
     skos = _is_skos(source, ending)
     if source and source.skos != skos:
-        found.append(
-            f"The source is {'OWL' if skos else 'SKOS'}. Its other languages, notes and axioms are left out."
-        )
+        found.append(f"The source is {'OWL' if skos else 'SKOS'}. Its other languages, notes and axioms are left out.")
     elif source and (places := source.graph.skipped):
         found.append(f"{counted(len(places), 'statement')} not understood, and left out: {some(places)}.")
     if any(ontology.row(OWL + name) >= 0 for name in ("Thing", "Nothing")):

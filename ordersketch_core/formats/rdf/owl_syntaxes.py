@@ -29,15 +29,11 @@ def as_ntriples(name: str, text: bytes, is_xml: bool) -> bytes:
 
 def _resolved(source: str) -> str:
     """The parser would put the empty prefix before a relative IRI, where OWL/XML puts the base."""
-    stated = re.search(r"""xml:base=["']([^"']*)""", source) or re.search(
-        r"""ontologyIRI=["']([^"']*)""", source
-    )
+    stated = re.search(r"""xml:base=["']([^"']*)""", source) or re.search(r"""ontologyIRI=["']([^"']*)""", source)
     if not stated:
         return source
     base = stated[1].partition("#")[0]
-    return _RELATIVE.sub(
-        lambda iri: iri[1] + (base + iri[2] if iri[2][0] == "#" else urljoin(base, iri[2])), source
-    )
+    return _RELATIVE.sub(lambda iri: iri[1] + (base + iri[2] if iri[2][0] == "#" else urljoin(base, iri[2])), source)
 
 
 def _explained(name: str, source: str, message: str, is_xml: bool) -> ReadError:

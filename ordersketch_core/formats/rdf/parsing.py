@@ -55,9 +55,7 @@ def read_graph(name: str, content: bytes) -> Graph:
     return Graph(split_ntriples(ntriples or b""), prefixes, notices, skipped)
 
 
-def _as_ntriples(
-    name: str, text: bytes, is_xml: bool, skipped: list[str]
-) -> tuple[bytes | None, dict[str, str]]:
+def _as_ntriples(name: str, text: bytes, is_xml: bool, skipped: list[str]) -> tuple[bytes | None, dict[str, str]]:
     """Given its own parser, the serialiser makes no Python object for a triple."""
     parser = parse(_Watched(text), RdfFormat.RDF_XML if is_xml else RdfFormat.TURTLE, lenient=True)
     try:

@@ -78,17 +78,13 @@ class _Patch:
             return pa.concat_tables([*words, kept, *added])
         return pa.concat_tables([kept, *words, *added])
 
-    def _reword(
-        self, changed: pa.Table, field: str, words: Wording, best: Array, property: str
-    ) -> list[pa.Table]:
+    def _reword(self, changed: pa.Table, field: str, words: Wording, best: Array, property: str) -> list[pa.Table]:
         """Replace the old text where it stands, in its own language."""
         graph = self.graph
         changed = changed.filter(pc.not_equal(changed[field], changed[f"old_{field}"]))
         nodes = self._find(changed["id"])
         if not self.is_first:
-            return [
-                triples(self._terms(changed["id"]), property, literals(changed[field], self._wanted_suffix()))
-            ]
+            return [triples(self._terms(changed["id"]), property, literals(changed[field], self._wanted_suffix()))]
         edit_of = np.full(len(best), -1)
         edit_of[nodes] = np.arange(len(nodes))
         at = np.flatnonzero(edit_of[words.owners] >= 0)
@@ -138,9 +134,7 @@ class _Patch:
         )
         self.dropped[removed["row"].to_numpy()] = True
         is_left = self.dropped[rows] & ~is_removed & ~gone[graph.subject[rows]]
-        return triples(
-            graph.terms.take(graph.subject[rows[is_left]]), v.SUBCLASS, graph.terms.take(nodes[is_left])
-        )
+        return triples(graph.terms.take(graph.subject[rows[is_left]]), v.SUBCLASS, graph.terms.take(nodes[is_left]))
 
     def _drop_annotations(self) -> None:
         """An owl:Axiom goes with the triple that it annotates. It may hold a copy of a blank object."""
@@ -159,13 +153,9 @@ class _Patch:
             return joined(terms(sources), properties, plain)
 
         axioms = graph.subject[targets]
-        sources, properties = (
-            graph.follow(v.OWL + end)[axioms] for end in ("annotatedSource", "annotatedProperty")
-        )
+        sources, properties = (graph.follow(v.OWL + end)[axioms] for end in ("annotatedSource", "annotatedProperty"))
         touched = np.flatnonzero(graph.marked(graph.subject[self.dropped])[graph.subject])
-        said = keys(
-            graph.subject[touched], joined("<", graph.triples["property"].take(touched), ">"), touched
-        )
+        said = keys(graph.subject[touched], joined("<", graph.triples["property"].take(touched), ">"), touched)
         annotated, was_dropped = keys(sources, terms(properties), targets), self.dropped[touched]
         is_stale = flags(pc.is_in(annotated, said.filter(was_dropped)))
         is_stale &= ~flags(pc.is_in(annotated, said.filter(~was_dropped)))
@@ -193,9 +183,7 @@ class _Patch:
     def _relation_iri(self, name: str) -> str:
         used = np.unique(self.graph.object[self.graph.rows(v.ON_PROPERTY)])
         used = used[self.graph.is_named[used]]
-        iris = dict(
-            zip(self.reading.relation_names(used), self.graph.iris.take(used).to_pylist(), strict=True)
-        )
+        iris = dict(zip(self.reading.relation_names(used), self.graph.iris.take(used).to_pylist(), strict=True))
         return iris.get(name, v.relation_iri(name))
 
     def _wanted_suffix(self) -> str:

@@ -83,9 +83,7 @@ class Reading:
     def links(self) -> pa.Table:
         rows, children, parents = self._link_nodes
         ids = self.graph.ids
-        return pa.table(
-            {"child": ids.take(children), "parent": ids.take(parents), "row": rows, "node": parents}
-        )
+        return pa.table({"child": ids.take(children), "parent": ids.take(parents), "row": rows, "node": parents})
 
     @cached_property
     def labels(self) -> Wording:

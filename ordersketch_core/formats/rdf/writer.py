@@ -26,9 +26,7 @@ _TRUE = f'"true"^^<{v.XSD}boolean>'
 
 
 def triples(subjects: Texts, properties: Texts | str, objects: Texts | str) -> pa.Table:
-    rest = (
-        repeated(part, len(subjects)) if isinstance(part, str) else part for part in (properties, objects)
-    )
+    rest = (repeated(part, len(subjects)) if isinstance(part, str) else part for part in (properties, objects))
     return pa.table([subjects, *rest], schema=TRIPLES)
 
 
@@ -140,9 +138,7 @@ def known_terms(ids: Texts, positions: np.ndarray, terms: Texts) -> Texts:
 def write_triples(table: pa.Table, stream: IO[bytes], as_xml: bool, prefixes: Mapping[str, str]) -> None:
     """Each subject's triples go together, its type first, and blank nodes are numbered in order."""
     subjects = texts(table["subject"]).dictionary_encode().indices.to_numpy().astype(np.int64)
-    table = table.take(
-        np.argsort(2 * subjects + flags(pc.not_equal(table["property"], v.TYPE)), kind="stable")
-    )
+    table = table.take(np.argsort(2 * subjects + flags(pc.not_equal(table["property"], v.TYPE)), kind="stable"))
     ends = texts(pa.chunked_array(table["subject"].chunks + table["object"].chunks, TEXT))
     is_blank = pc.starts_with(ends, "_")
     numbers = ends.filter(is_blank).dictionary_encode().indices.cast(TEXT)
@@ -178,11 +174,7 @@ def _nested(xml: bytes) -> bytes:
 
     def put(found: re.Match[bytes]) -> bytes:
         inner = restrictions.pop(found[1], None)
-        return (
-            b"<rdfs:subClassOf>%b\n\t\t</rdfs:subClassOf>" % inner.replace(b"\n", b"\n\t\t")
-            if inner
-            else found[0]
-        )
+        return b"<rdfs:subClassOf>%b\n\t\t</rdfs:subClassOf>" % inner.replace(b"\n", b"\n\t\t") if inner else found[0]
 
     body, end, last = _LINK_TO_BLANK.sub(put, _RESTRICTION.sub(take, xml)).rpartition(b"\n</")
     return b"".join([body, *restrictions.values(), end, last])
@@ -194,9 +186,4 @@ def _is_usable(short: str, iri: str) -> bool:
         NamedNode(iri)
     except ValueError:
         return False
-    return (
-        short[:1].isalpha()
-        and not short.startswith("xml")
-        and short[-1] != "."
-        and (short != "rdf" or iri == v.RDF)
-    )
+    return short[:1].isalpha() and not short.startswith("xml") and short[-1] != "." and (short != "rdf" or iri == v.RDF)

@@ -20,8 +20,7 @@ INFERRED, STATED, ADDITIONAL = 900000000000011006, 900000000000010007, 900000000
 _ASSOCIATIONS = {
     900000000000526001: REPLACED_BY,
     900000000000527005: REPLACED_BY,  # same as
-    900000000000523009: ANNOTATION
-    + "consider",  # possibly equivalent to: one for each meaning of an ambiguous concept
+    900000000000523009: ANNOTATION + "consider",  # possibly equivalent to: one for each meaning of an ambiguous concept
     1186921001: ANNOTATION + "consider",  # possibly replaced by
     900000000000530003: ANNOTATION + "alternative",
     1186924009: ANNOTATION + "partially_equivalent_to",

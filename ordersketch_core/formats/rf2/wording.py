@@ -18,9 +18,7 @@ PREFERRED, ACCEPTABLE = 900000000000548007, 900000000000549004
 DIALECTS = {"en-US": 900000000000509007, "en-GB": 900000000000508004}
 
 
-def wording(
-    components: Components, index: pd.Index, ids: Texts, language: str
-) -> tuple[Texts, Texts, list[pa.Table]]:
+def wording(components: Components, index: pd.Index, ids: Texts, language: str) -> tuple[Texts, Texts, list[pa.Table]]:
     """Each concept's label and definition, and the facts that hold its other terms and its tag."""
     descriptions = pa.concat_tables([components.active("Description"), components.active("TextDefinition")])
     members = components.active("Language")
@@ -94,9 +92,7 @@ def _wanted_refsets(spoken: dict[int, str], language: str) -> list[int]:
     code, _, region = language.strip().lower().replace("_", "-").partition("-")
     dialect = DIALECTS.get(f"{code}-{'GB' if region == 'uk' else region.upper()}")
     named = [refset for refset in spoken if refset == dialect or str(refset) == code]
-    by_language = [
-        refset for refset in dict.fromkeys([*DIALECTS.values(), *spoken]) if spoken.get(refset) == code
-    ]
+    by_language = [refset for refset in dict.fromkeys([*DIALECTS.values(), *spoken]) if spoken.get(refset) == code]
     if region and code == "en" and not dialect:  # such as en-AU: the national refset comes first
         by_language.sort(key=lambda refset: refset in DIALECTS.values())
     if not (named or by_language or code == "en"):

@@ -6,7 +6,7 @@ A file becomes a `sheet` of text; `layout` finds what its columns mean; `reading
 from ordersketch_core.formats.table.delimited import csv_bytes
 from ordersketch_core.formats.table.headers import ROLES
 from ordersketch_core.formats.table.layout import ColumnsUnclearError, Preview, preview
-from ordersketch_core.formats.table.loading import read_numbered_rows, read_rows
+from ordersketch_core.formats.table.loading import read_rows
 from ordersketch_core.formats.table.reading import read
 from ordersketch_core.formats.table.writing import losses, write
 
@@ -18,7 +18,6 @@ __all__ = [
     "losses",
     "preview",
     "read",
-    "read_numbered_rows",
     "read_rows",
     "write",
 ]

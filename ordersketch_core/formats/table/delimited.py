@@ -55,9 +55,7 @@ def read_sheet(file: File, is_header: IsHeader) -> Sheet:
 
     content = _with_sound_quotes(file.name, content, separator)
     columns, numbers, ragged = _split(content, separator, width)
-    ragged = {
-        number: cells for number, cells in ragged.items() if number > header.position + 1 and _text(cells)
-    }
+    ragged = {number: cells for number, cells in ragged.items() if number > header.position + 1 and _text(cells)}
     long = [number for number, cells in ragged.items() if _text(cells[width:])]
     short = [number for number, cells in ragged.items() if len(cells) < width]
     if len(short) == 1 and short[0] > numbers.max(initial=0) and not content.endswith((b"\n", b"\r")):
@@ -76,9 +74,7 @@ def read_sheet(file: File, is_header: IsHeader) -> Sheet:
 
 def csv_bytes(table: "pa.Table | pd.DataFrame", separator: str = ",") -> bytes:
     """CSV in which no text is a formula. Beyond ASCII it has the byte-order mark that Excel needs."""
-    named = (
-        zip(table.column_names, table.columns, strict=True) if isinstance(table, pa.Table) else table.items()
-    )
+    named = zip(table.column_names, table.columns, strict=True) if isinstance(table, pa.Table) else table.items()
     columns = [pa.concat_arrays([_written([str(name)]), _written(column)]) for name, column in named]
     if not columns:
         return b""
@@ -168,9 +164,7 @@ def _split(content: bytes, separator: str, width: int) -> tuple[list[Texts], Arr
     table = pyarrow.csv.read_csv(
         pa.BufferReader(content or b"\n"),
         # With threads, Arrow does not know the number of a row.
-        pyarrow.csv.ReadOptions(
-            use_threads=False, block_size=min(len(content) + 2, 2**30), column_names=names
-        ),
+        pyarrow.csv.ReadOptions(use_threads=False, block_size=min(len(content) + 2, 2**30), column_names=names),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=True,

@@ -193,9 +193,7 @@ def _indented(sheet: Sheet, label: list[int]) -> list[int]:
     columns = label[:]
     while columns and sheet.headers.get(columns[-1] + 1) == "":
         columns.append(columns[-1] + 1)
-    return (
-        columns if len(columns) > 1 and np.max(sum(filled(sheet.columns[at]) for at in columns)) == 1 else []
-    )
+    return columns if len(columns) > 1 and np.max(sum(filled(sheet.columns[at]) for at in columns)) == 1 else []
 
 
 def _shape(sheet: Sheet, roles: Roles, flat: bool) -> str:

@@ -15,12 +15,7 @@ def load(file: File, is_header: IsHeader) -> Sheet:
     return (workbook if file.head.startswith(workbook.SIGNATURES) else delimited).read_sheet(file, is_header)
 
 
-def read_rows(file: File, header_words: Collection[str]) -> pa.Table:
-    """A table of text. See `read_numbered_rows`."""
-    return read_numbered_rows(file, header_words)[0]
-
-
-def read_numbered_rows(file: File, header_words: Collection[str]) -> tuple[pa.Table, Array, list[str]]:
+def read_rows(file: File, header_words: Collection[str]) -> tuple[pa.Table, Array, list[str]]:
     """A table of text, the number that each of its rows has in the file, and notices.
 
     The header is a row near the top with some of `header_words`, in any case or punctuation; those

@@ -49,11 +49,7 @@ def read(file: File, options: ReadOptions) -> Ontology:
         others, links, relations = _links(Layout(sheet, roles, layout.shape), ids, labels)
 
     own = {"id": ids, "label": labels, "definition": unescaped(_column(sheet, roles, "definition"))}
-    own |= {
-        role: matching(sheet.columns[roles[role][0]], _YES)
-        for role in ("retired", "placeholder")
-        if role in roles
-    }
+    own |= {role: matching(sheet.columns[roles[role][0]], _YES) for role in ("retired", "placeholder") if role in roles}
     concepts = pa.concat_tables([pa.table(own), others], promote_options="default")
     for role in own.keys() & {"retired", "placeholder"}:
         concepts = concepts.drop_columns(role).append_column(role, concepts[role].fill_null(False))
@@ -92,9 +88,7 @@ def _links(layout: Layout, ids: Texts, labels: Texts) -> tuple[pa.Table, pa.Tabl
         stated = pa.table({"child": ids.take(rows), "parent": parents})
         if "relation" in roles:
             is_a, kinds = _kinds(_column(sheet, roles, "relation").take(rows))
-            relations.append(
-                pa.table({"concept": stated["child"], "kind": kinds, "value": parents}).filter(~is_a)
-            )
+            relations.append(pa.table({"concept": stated["child"], "kind": kinds, "value": parents}).filter(~is_a))
             stated = stated.filter(is_a)
         links.append(stated)
     for column in roles.get("children", []):

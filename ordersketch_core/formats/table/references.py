@@ -113,8 +113,4 @@ class Names:
 def _folded(labels: Texts) -> Texts:
     lower = pc.utf8_lower(labels)
     uneven = flags(pc.match_substring(lower, "  ")).any() or not pc.all(pc.string_is_ascii(lower)).as_py()
-    return (
-        pc.replace_substring_regex(pc.utf8_normalize(lower, "NFD"), r"\pZ\pZ+|\x{A0}", " ")
-        if uneven
-        else lower
-    )
+    return pc.replace_substring_regex(pc.utf8_normalize(lower, "NFD"), r"\pZ\pZ+|\x{A0}", " ") if uneven else lower

@@ -25,9 +25,7 @@ MOST_CELLS = 100_000_000  # between a sheet's corners; the empty ones take memor
 def read_sheet(file: File, is_header: IsHeader) -> Sheet:
     """The first sheet whose headers are as well known as any other's."""
     sheets = _visible_sheets(file)
-    headers = {
-        name: find_header((list(map(_text, row)) for row in rows), is_header) for name, rows in sheets.items()
-    }
+    headers = {name: find_header((list(map(_text, row)) for row in rows), is_header) for name, rows in sheets.items()}
     if not sheets:
         raise ReadError(file.name, "it is empty.")
     chosen = max(sheets, key=lambda name: headers[name].strength)

@@ -111,9 +111,7 @@ def statuses(tokens: Tokens, first: Array, last: Array) -> Array:
     if not len(first):
         return np.empty(0, np.int8)
     inside = (
-        np.cumsum(
-            np.bincount(first, minlength=len(tokens) + 1) - np.bincount(last + 1, minlength=len(tokens) + 1)
-        )[:-1]
+        np.cumsum(np.bincount(first, minlength=len(tokens) + 1) - np.bincount(last + 1, minlength=len(tokens) + 1))[:-1]
         > 0
     )
     # HPO has terms such as "Absent", which are cues all the same.
@@ -137,12 +135,8 @@ def statuses(tokens: Tokens, first: Array, last: Array) -> Array:
     affirms = (turn | tokens.are(_AFFIRMS) & ~np.roll(in_cue, 1)) & ~in_cue
     for status in (UNCERTAIN, NEGATED):
         # "With" ends "no allergies, admitted with fever"; a colon ends "no fever, impression: asthma".
-        stops = (
-            affirms | colon & ~np.roll(in_cue, 1) | tokens.are("with") & np.roll(tokens.are(", admitted"), 1)
-        )
-        cue = _governing(
-            cues["last"][cues["ahead"] == status].to_numpy(), stops, colon, ends_line, tokens, first
-        )
+        stops = affirms | colon & ~np.roll(in_cue, 1) | tokens.are("with") & np.roll(tokens.are(", admitted"), 1)
+        cue = _governing(cues["last"][cues["ahead"] == status].to_numpy(), stops, colon, ends_line, tokens, first)
         result[cue > latest], latest = status, np.maximum(cue, latest)
 
     behind = cues[cues["behind"] >= 0]
@@ -163,8 +157,7 @@ def statuses(tokens: Tokens, first: Array, last: Array) -> Array:
 
     stops = (ends_sentence | tokens.are(_PATIENT) | tokens.are("but whereas while")) & ~in_cue & ~inside
     result[
-        _governing(cues["last"][cues["ahead"] == RELATIVE].to_numpy(), stops, colon, ends_line, tokens, first)
-        >= 0
+        _governing(cues["last"][cues["ahead"] == RELATIVE].to_numpy(), stops, colon, ends_line, tokens, first) >= 0
     ] = RELATIVE
     return result
 
@@ -173,22 +166,16 @@ def _breaks(tokens: Tokens, is_word: Array, colon: Array) -> tuple[Array, Array]
     """Where a sentence ends, and where a line does."""
     newline, lower_next = tokens.are(["\n"]), np.roll(tokens.look_like(r"^\p{Ll}"), -1)
     digit = tokens.look_like(r"^\d")
-    shortened = np.roll(tokens.are(_ABBREVIATIONS), 1) & (
-        lower_next | np.roll(tokens.are("dr mr mrs ms st"), 1)
-    )
+    shortened = np.roll(tokens.are(_ABBREVIATIONS), 1) & (lower_next | np.roll(tokens.are("dr mr mrs ms st"), 1))
     full_stop = tokens.are(". 。") & ~shortened & ~(np.roll(digit, 1) & np.roll(digit, -1))
     # A line that only wraps goes on in lower case, and is long.
     lines = np.flatnonzero(newline)
     wraps = newline & lower_next & np.roll(is_word | tokens.are(","), 1)
-    wraps[lines] &= (np.diff(tokens.starts[lines], prepend=0) > 40) | tokens.are(", or and of for no")[
-        lines - 1
-    ]
+    wraps[lines] &= (np.diff(tokens.starts[lines], prepend=0) > 40) | tokens.are(", or and of for no")[lines - 1]
     return full_stop | tokens.are([END, ";", "!", "?"]) | newline & ~wraps, newline & ~wraps
 
 
-def _governing(
-    cues: Array, stops: Array, colon: Array, ends_line: Array, tokens: Tokens, mentions: Array
-) -> Array:
+def _governing(cues: Array, stops: Array, colon: Array, ends_line: Array, tokens: Tokens, mentions: Array) -> Array:
     """The place of the cue that reaches each mention from before it, or -1."""
     nearest = _previous(cues, mentions)
     reaches = (nearest > _previous(np.flatnonzero(stops), mentions)) & (mentions - nearest <= _REACH_AHEAD)
@@ -221,11 +208,7 @@ def _cues(tokens: Tokens, inside_mention: Array) -> tuple[pd.DataFrame, Array]:
         rows, last = np.where(found >= 0, found, rows), np.where(found >= 0, at, last)
     first, last, rows = first[rows >= 0], last[rows >= 0], rows[rows >= 0]
     outermost = last > np.append(-1, np.maximum.accumulate(last))[:-1]
-    cues = (
-        table.iloc[rows[outermost]]
-        .reset_index(drop=True)
-        .assign(first=first[outermost], last=last[outermost])
-    )
+    cues = table.iloc[rows[outermost]].reset_index(drop=True).assign(first=first[outermost], last=last[outermost])
     edges = np.bincount(cues["first"], minlength=len(tokens) + 1) - np.bincount(
         cues["last"] + 1, minlength=len(tokens) + 1
     )
@@ -248,8 +231,7 @@ def _cue_table() -> tuple[pd.DataFrame, Array, int]:
     words = sorted({word for phrase in meanings for word in phrase})
     hash_of = dict(zip(words, hashes(texts(words)).tolist(), strict=True))
     keys = [
-        reduce(lambda key, word: (key * int(_MULTIPLIER) + hash_of[word]) % 2**64, phrase, 0)
-        for phrase in meanings
+        reduce(lambda key, word: (key * int(_MULTIPLIER) + hash_of[word]) % 2**64, phrase, 0) for phrase in meanings
     ]
     table = pd.DataFrame(list(meanings.values()), pd.Index(np.array(keys, np.uint64)), ["ahead", "behind"])
     table.index.get_indexer(table.index[:1])  # builds the hash table before several threads need it

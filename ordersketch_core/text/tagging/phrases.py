@@ -88,9 +88,7 @@ class Phrases:
         for runs in self._grow(first, usable, skip):
             yield runs._replace(loose=runs.loose * ~self.is_filler[runs.last])
 
-    def _grow(
-        self, first: Array, usable: Array, skip: Array | None = None, forgiving: bool = False
-    ) -> Iterator[Runs]:
+    def _grow(self, first: Array, usable: Array, skip: Array | None = None, forgiving: bool = False) -> Iterator[Runs]:
         forms, at = self.tokens.forms, first
         strict, loose, whole = (
             np.zeros(len(at), np.uint64),
@@ -107,9 +105,9 @@ class Phrases:
             skip = None if skip is None else skip[going]
             pause = self.is_pause[at]
             strict = np.where(self._is_wrap[at], strict, strict * _MULTIPLIER + self.strict_hashes[forms[at]])
-            loose = np.where(self.is_pivot[at], loose * _MULTIPLIER, loose) + self.loose_hashes[
-                forms[at]
-            ] * ~(pause | self.is_filler[at])
+            loose = np.where(self.is_pivot[at], loose * _MULTIPLIER, loose) + self.loose_hashes[forms[at]] * ~(
+                pause | self.is_filler[at]
+            )
             whole &= forgiving | ~pause
             shown = ~self._is_wrap[at] if skip is None else at > skip
             yield Runs(first[shown], at[shown], strict[shown], (loose * whole)[shown])
@@ -117,9 +115,7 @@ class Phrases:
 
 
 def _concatenated(runs: list[Runs]) -> Runs:
-    nothing = Runs(
-        np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.uint64), np.empty(0, np.uint64)
-    )
+    nothing = Runs(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.uint64), np.empty(0, np.uint64))
     return Runs(*map(np.concatenate, zip(nothing, *runs, strict=True)))
 
 

@@ -25,8 +25,7 @@ _ACRONYM = r"^(?:\p{Lu}[\p{Lu}\d]{0,6}|\p{Ll}?\p{Lu}\p{Ll}?\p{Lu}[\p{L}\d]{0,3})
 # No English word looks like these, so "htn" and "copd" may be typed in lower case.
 _NO_WORD = r"(?i)^[^aeiouy]{3,}$|\d|[bcfgjkpqvwxz][dhjmqvwxz]$"
 _TOO_COMMON = (
-    "a all also an and any as at be both but can for has he i if it may "
-    "no none not on or other she so to with yes"
+    "a all also an and any as at be both but can for has he i if it may no none not on or other she so to with yes"
 )
 
 
@@ -61,9 +60,7 @@ class Tagger:
             )
 
         progress.report("Indexing the terms")
-        entries, strict, loose, roots = map(
-            np.concatenate, zip(*in_parallel(index, len(entries)), strict=True)
-        )
+        entries, strict, loose, roots = map(np.concatenate, zip(*in_parallel(index, len(entries)), strict=True))
         forgiven = (loose != 0) & ~self._is_acronym[entries]
         self._strict, self._loose = _Keys(strict, entries), _Keys(loose[forgiven], entries[forgiven])
         self._roots = pd.Index(pd.unique(roots))
@@ -89,9 +86,7 @@ class Tagger:
     def _tag(self, notes: Texts, first_document: int) -> pa.Table:
         phrases = Phrases(tokens := Tokens.of(notes))
         usable = (
-            (self._roots.get_indexer(phrases.loose_hashes) >= 0)[tokens.forms]
-            | phrases.is_filler
-            | tokens.are(["\n"])
+            (self._roots.get_indexer(phrases.loose_hashes) >= 0)[tokens.forms] | phrases.is_filler | tokens.are(["\n"])
         )
         usable = np.append(usable & ~tokens.are([END]), [False, False])
         opens = usable[:-2] & ~phrases.is_filler & ~phrases.is_pause
@@ -116,9 +111,7 @@ class Tagger:
             "end": ends - tokens.text_starts[documents],
             "id": self._ontology.ids.take(rows),
             "label": self._ontology.labels.take(rows),
-            "text": texts(
-                [tokens.text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-            ),
+            "text": texts([tokens.text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]),
             "status": texts(STATUSES).take(status),
         }
         return pa.table(columns)
@@ -131,9 +124,7 @@ class Tagger:
         """
         order = np.lexsort((outer.last, outer.first))
         hosts = order[np.searchsorted(outer.first[order], nested.first, "right") - 1]
-        follows = self._hierarchy.is_a(
-            self._terms.concept[outer.entry[hosts]], self._terms.concept[nested.entry]
-        )
+        follows = self._hierarchy.is_a(self._terms.concept[outer.entry[hosts]], self._terms.concept[nested.entry])
         follows &= self._terms.concept[outer.entry[hosts]] != self._terms.concept[nested.entry]
         follows &= (outer.last[hosts] >= nested.last) & (status[hosts] != NEGATED)
         return _kept(nested, follows), hosts[follows]
@@ -141,9 +132,7 @@ class Tagger:
     def _coordinated(self, phrases: Phrases, opens: Array, usable: Array) -> _Found:
         """ "Palmar and plantar pits" has palmar pits, and "pain in the chest and back" has back pain."""
         tokens, found = phrases.tokens, []
-        is_word = np.append(
-            tokens.look_like(r"^\pL") & ~phrases.is_filler & ~phrases.is_pivot, [False, False]
-        )
+        is_word = np.append(tokens.look_like(r"^\pL") & ~phrases.is_filler & ~phrases.is_pivot, [False, False])
         ands = np.flatnonzero(tokens.are("and or"))
         ands = ands[is_word[ands - 1] & is_word[ands + 1]]
         for skip, reach in ((ands, 2), (ands - 1, 3)):
@@ -176,13 +165,9 @@ class Tagger:
                 | self._is_gerund[loose_entries]
             )
             places, loose_entries = np.concatenate([places, loose_places[sound]]), loose_entries[sound]
-            found.append(
-                _Found(runs.first[places], runs.last[places], np.concatenate([entries, loose_entries]))
-            )
+            found.append(_Found(runs.first[places], runs.last[places], np.concatenate([entries, loose_entries])))
         every = _joined(*found)
-        is_article = tokens.look_like("^a$") & np.roll(
-            tokens.look_like(r"^\pL"), -1
-        )  # "hepatitis a year ago"
+        is_article = tokens.look_like("^a$") & np.roll(tokens.look_like(r"^\pL"), -1)  # "hepatitis a year ago"
         return _kept(every, ~is_article[every.last])
 
     def _acronyms_fit(self, tokens: Tokens, places: Array, entries: Array) -> Array:

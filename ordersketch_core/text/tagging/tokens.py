@@ -53,8 +53,7 @@ class Tokens:
         example = np.empty(len(distinct), np.int64)
         example[forms] = np.arange(count)
         written = [
-            fused[start:end]
-            for start, end in zip(starts[example].tolist(), ends[example].tolist(), strict=True)
+            fused[start:end] for start, end in zip(starts[example].tolist(), ends[example].tolist(), strict=True)
         ]
         return cls(text, text_starts, starts[:count], ends[:count], forms, texts(written))
 
@@ -122,12 +121,9 @@ def _cut(points: Array, kinds: Array, starts: Array, ends: Array, hashes: Array)
         if kind in (_LETTER, _SINGLE):
             state = np.uint64(points[at]) + np.uint64(0x9E3779B97F4A7C15)
             while kind == _LETTER and (
-                kinds[points[end]] == _LETTER
-                or (kinds[points[end]] == _INNER and kinds[points[end + 1]] == _LETTER)
+                kinds[points[end]] == _LETTER or (kinds[points[end]] == _INNER and kinds[points[end + 1]] == _LETTER)
             ):
-                state = (state ^ state >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9) + np.uint64(
-                    points[end]
-                )
+                state = (state ^ state >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9) + np.uint64(points[end])
                 end += 1
             starts[count], ends[count], hashes[count] = at, end, state
             count += 1
