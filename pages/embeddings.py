@@ -36,7 +36,7 @@ def settings() -> Model:
 
 
 def quality(evaluation: Evaluation) -> None:
-    plots = st.container()
+    plots = st.container()  # above the choice that it depends on
     negatives = st.radio("Unrelated pairs are", list(NEGATIVES), format_func=NEGATIVES.__getitem__, horizontal=True)
     scores = evaluation.scores("ratio", negatives)
     if math.isnan(scores.area):

@@ -74,7 +74,8 @@ def test_nothing_to_evaluate():
         "My pairs\n\nLabel;Parent;Child\n1;disease;asthma\n0;asthma;fever\n0;disease;zebra\n1;heart disease;MI\n",
         "asthma-n\tx\thyper\tdisease-n\nfever-n\tx\tcoord\tasthma-n\n"
         "zebra-n\tx\tmero\tdisease-n\nMI-n\tx\thyper\theart_disease-n\n",
-        "asthma\tdisease\tTrue\thyper\nfever\tasthma\tFalse\tcoord\nzebra\tdisease\tFalse\tmero\nMI\theart disease\tTrue\thyper\n",
+        "asthma\tdisease\tTrue\thyper\nfever\tasthma\tFalse\tcoord\n"
+        "zebra\tdisease\tFalse\tmero\nMI\theart disease\tTrue\thyper\n",
     ],
 )
 def test_labelled_pairs(run, tmp_path, text):
