@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ordersketch_core.arrays.strings import flags
 from ordersketch_core.assembly import with_column
-from ordersketch_core.ontology import Ontology
+from ordersketch_core.ontology import Ontology, expect_ontologies
 
 FIELDS = ("label", "definition", "placeholder", "retired")
 
@@ -30,6 +30,7 @@ class Differences:
 
 
 def compare(old: Ontology, new: Ontology) -> Differences:
+    expect_ontologies(old, new)
     old_row, new_row = old.id_index.find(new.ids), new.id_index.find(old.ids)
     after = new.concept_table.filter(old_row >= 0).select(["id", *FIELDS])
     before = old.concept_table.take(old_row[old_row >= 0])

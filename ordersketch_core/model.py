@@ -18,14 +18,13 @@ from ordersketch_core.errors import UsageError
 from ordersketch_core.hierarchy import checks, tables
 from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.hierarchy.loops import Loop, loops_in
-from ordersketch_core.ontology import IS_A, Ontology
+from ordersketch_core.ontology import IS_A, Ontology, expect_ontologies
 from ordersketch_core.similarity.codes import hamming, similarity_codes
 from ordersketch_core.similarity.exact import Measures
 from ordersketch_core.similarity.information import Information, from_annotations, from_counts
 from ordersketch_core.text import names, notes
 from ordersketch_core.text.lookup import Ids, Index, Lookup, as_texts
 from ordersketch_core.text.placing import Placer
-from ordersketch_core.text.search import Search
 from ordersketch_core.text.tagging.tagger import Tagger
 
 T = TypeVar("T")
@@ -38,8 +37,7 @@ def build(
 
     `order_bits` is a multiple of 64, by default chosen from the sizes of the upper sets.
     """
-    if not isinstance(ontology, Ontology):
-        raise UsageError("`build` takes an ontology, such as `read(path)` or `workspace.ontology`.")
+    expect_ontologies(ontology)
     if not isinstance(dim, Integral) or not 1 <= dim <= limits.DIMENSION:
         raise UsageError(f"The dimension must be a whole number from 1 to {limits.DIMENSION:,}.")
     if not isinstance(seed, Integral):
@@ -207,7 +205,7 @@ class Model:
 
     def search(self, query: str, limit: int = 20) -> pd.DataFrame:
         """id, label, matched and retired of the concepts whose label, synonym or id fits; best first."""
-        return self._once("search", lambda: Search(self.ontology, self.lookup.terms)).find(query, limit)
+        return self.lookup.search.find(query, limit)
 
     def tag(self, texts: str | Iterable[str], *, inexact: bool = False) -> pd.DataFrame:
         """document, start, end, id, label, text and status of each mention. With `inexact`, of any synonym."""

@@ -172,8 +172,8 @@ class Ontology:
         return int(self.id_index.find(texts([id]))[0])
 
     def concept(self, id: str) -> Concept | None:
-        """All that is said of one concept, live or retired, found by its id or an alias."""
-        if (row := self.row(id)) < 0 and (row := int(self.rows(texts([id]))[0])) < 0:
+        """All that is said of one concept, live or retired, by its id. An id that was merged away finds its heir."""
+        if (row := int(self.rows(texts([id]))[0])) < 0 and (row := self.row(id)) < 0:
             return None
         facts: dict[str, list[str]] = {}
         for kind, value in self.stated_facts(row):
@@ -241,3 +241,11 @@ class Ontology:
 
     def _positions_by(self, rows: pa.ChunkedArray) -> Ragged:
         return Ragged.grouped(rows.to_numpy(), np.arange(len(rows)), len(self.ids))
+
+
+def expect_ontologies(*given: object) -> None:
+    for value in given:
+        if not isinstance(value, Ontology):
+            raise UsageError(
+                f"An ontology is needed, such as `read(path)` or `workspace.ontology`, not a {type(value).__name__}."
+            )

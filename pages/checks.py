@@ -15,7 +15,7 @@ ADVICE = {
     "retired_parent": "Such a link is ignored. With no replacement, open the concept and choose a parent.",
     "duplicate_label": "If the two mean the same, open one and merge them. If not, rename one.",
     "redundant_link": "Removing these changes no answer to “is it a kind of…?”.",
-    "cut_off": "Open each and give it a parent, unless it is meant to stand alone.",
+    "cut_off": "These have no link to the main ontology. Give each a parent, unless it is meant to stand alone.",
     "missing_link": "These are guesses from the names alone. Add only the links that are true.",
 }
 

@@ -56,7 +56,11 @@ with edited:
 with embeddings:
     st.subheader("The embeddings")
     ending = choose("Format of the embeddings", EMBEDDING_FORMATS)
-    markup.show(markup.faint(f"A vector of {model.dim} numbers for each concept, by the relation {model.relation}."))
+    markup.show(
+        markup.faint(
+            f"A vector of {model.dim} numbers for each concept, by the relation {model.relation.replace('_', '-')}."
+        )
+    )
     with st.container(horizontal=True):
         offer(
             "Download the embeddings",

@@ -11,7 +11,7 @@ from ordersketch_core.embedding.order_codes import WIDTHS
 from ordersketch_core.formats.files import file_from_bytes
 from pages.widgets import charts, markup, navigation, session
 
-NEGATIVES = {"random": "Random concepts, as in the paper", "sibling": "Siblings, which is harder"}
+NEGATIVES = {"random": "Random concepts", "sibling": "Siblings, which is harder"}
 
 
 def settings() -> Model:
@@ -24,7 +24,13 @@ def settings() -> Model:
             "Dimension", 1, limits.DIMENSION, model.dim, 10, width=150, help="The length of each vector."
         )
         widths = sorted({*WIDTHS, model.order_bits})
-        bits = st.selectbox("Order code bits", widths, widths.index(model.order_bits), width=150)
+        bits = st.selectbox(
+            "Order code bits",
+            widths,
+            widths.index(model.order_bits),
+            width=150,
+            help="The length of a second, nearly exact embedding made of bits.",
+        )
         if st.button("Rebuild", type="primary", icon=":material/refresh:"):
             model = workspace.rebuild(model.relation, dim=dim, order_bits=bits)
     stages = " · ".join(f"{stage} {1000 * seconds:,.0f} ms" for stage, seconds in model.timings.items())
@@ -48,7 +54,7 @@ def quality(evaluation: Evaluation) -> None:
         charts.roc({rule: evaluation.scores(rule, negatives) for rule in charts.RULE_TITLES})
         st.caption(
             "The area is the chance that a true “is a kind of” pair scores above a false one: "
-            "1 is perfect, and 0.5 is a coin toss."
+            "1 is perfect, and 0.5 is a coin toss. The first two lines are two ways to score the vectors."
         )
     with histogram:
         st.subheader("Scores", anchor=False)

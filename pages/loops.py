@@ -98,15 +98,30 @@ def accept_many(queue: list[Loop]) -> None:
     if not queue:
         markup.tell("No loop needs attention.", "success")
         return
+    prefix = ""
+    if len(prefixes := loop_decisions.merged_prefixes(queue)) > 1:
+        prefix = (
+            st.selectbox(
+                "In merges, keep the ids that start with",
+                prefixes,
+                None,
+                placeholder="Whichever has more links",
+                width=320,
+            )
+            or ""
+        )
     with session.working():
         suggestions = [
-            " ".join(decision.sentence(ontology) for decision in loop_decisions.suggested(loop)[:3]) for loop in queue
+            " ".join(decision.sentence(ontology) for decision in loop_decisions.suggested(loop, prefix)[:3])
+            for loop in queue
         ]
     table = {"Suggestion": suggestions, "Concepts in the loop": [len(loop.concepts) for loop in queue]}
-    ticked = st.dataframe(table, on_select="rerun", key=f"suggestions {len(workspace.log.entries)}").selection.rows
+    ticked = st.dataframe(
+        table, on_select="rerun", height=min(320, 40 + 33 * len(queue)), key=f"suggestions {len(workspace.log.entries)}"
+    ).selection.rows
     chosen = [queue[row] for row in ticked] or queue
     label = f"Accept the {len(chosen):,} ticked" if ticked else "Accept all suggestions"
-    editing.button(label, partial(loop_decisions.accept_suggestions, workspace, chosen))
+    editing.button(label, partial(loop_decisions.accept_suggestions, workspace, chosen, prefix))
     st.caption("Tick rows to accept only those. It is one step, and one Undo takes it all back.")
 
 

@@ -17,7 +17,7 @@ from ordersketch_core.workspace import merges
 from pages.widgets import charts, editing, lists, markup, matches, navigation, reading, session
 from pages.widgets.visit import SAMPLES
 
-METHODS = {"join": "Join the concepts that mean the same", "terms": "Only borrow its terms, as in the paper"}
+METHODS = {"join": "Join the concepts that mean the same", "terms": "Only borrow its terms, as related words"}
 
 
 def choose_second() -> None:
@@ -91,7 +91,7 @@ def join() -> None:
     def result() -> None:
         with session.working():
             merged = session.remembered("merged", joins(), lambda: merge_joins(joins()))
-        markup.tell(" ".join(merged.notices) + " Doubtful matches are joined only if you accept them.")
+        markup.tell("Preview: " + " ".join(merged.notices) + " Doubtful matches are joined only if you accept them.")
         preview(merged)
 
     views = {

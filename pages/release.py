@@ -20,7 +20,9 @@ def held_edits() -> None:
     st.subheader(f"Edits that wait for your decision: {len(waiting):,}")
     rows = [
         (
-            html("{}<br>{}", outcome.summary, faint(outcome.reason)),
+            html(
+                "<b>{}</b>: {}<br>{}", outcome.label, outcome.reason, faint(f"Edit {outcome.edit}: {outcome.summary}")
+            ),
             action("apply", key, "Use the replacement" if outcome.status == RETIRED else "Keep mine")
             if settling.can_apply(outcome)
             else "",
@@ -41,8 +43,10 @@ def preview(release: Ontology, upgrade: Upgrade) -> None:
     counts = notes["change"].value_counts()
     for column, kind in zip(st.columns(5), KINDS, strict=False):
         column.metric(kind.capitalize(), f"{counts.get(kind, 0):,}", border=True)
-    statuses = [f"{count:,} {status}" for status, count in edits["status"].value_counts().items()]
-    markup.tell(f"Your edits: {', '.join(statuses)}." if statuses else "You have no edits to carry over.")
+    statuses = [f"{status} ({count:,})" for status, count in edits["status"].value_counts().items()]
+    markup.tell(
+        f"Your edits, concept by concept: {', '.join(statuses)}." if statuses else "You have no edits to carry over."
+    )
     if loops := upgrade.new_loops:
         names = some([loop.hierarchy.ontology.label(loop.concepts[0]) for loop in loops[:5]], len(loops))
         markup.tell(f"{counted(len(loops), 'new loop')} to review afterwards, through: {names}.", "warning")
@@ -62,7 +66,7 @@ navigation.heading("New release", "Keep your edits when the ontology’s owners 
 workspace = session.workspace()
 held_edits()
 markup.show(
-    f"This workspace is based on {workspace.source.source.name}. Open a newer release to see what would "
+    f"Open a newer release of “{workspace.name}” to see what would "
     "change, and what would become of each of your edits. The move can be undone."
 )
 if (release := reading.choose_ontology("The new release", "release")) is not None:

@@ -105,3 +105,18 @@ def test_the_samples_are_as_described():
     assert clean.notices == looped.notices == ()
     assert osk.find_loops(clean) == []
     assert sorted(len(loop.concepts) for loop in osk.find_loops(looped)) == [1, 2, 2, 4]
+
+
+@pytest.mark.parametrize(
+    "function", [osk.build, osk.find_loops, lambda path: osk.align(path, path), lambda path: osk.diff(path, path)]
+)
+def test_a_path_is_no_ontology(function):
+    with pytest.raises(UsageError, match="An ontology is needed"):
+        function(SAMPLE)
+
+
+def test_a_near_miss_gets_a_hint_and_a_table_is_no_column(model):
+    with pytest.raises(UnknownConceptError, match=r"Did you mean 3 \(Pneumonia\)"):
+        model.is_a("pneumonia", "1")
+    with pytest.raises(UsageError, match="one column"):
+        model.tag(pd.DataFrame({"note": ["cold"]}))

@@ -11,7 +11,7 @@ from ordersketch_core.errors import ReadError, WriteError, some
 from ordersketch_core.formats.files import File, file_from_bytes, files_at, replacing, unpacked
 from ordersketch_core.formats.options import ReadOptions
 from ordersketch_core.formats.registry import FORMATS, Format
-from ordersketch_core.ontology import Ontology, Source
+from ordersketch_core.ontology import Ontology, Source, expect_ontologies
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +55,7 @@ def read_bytes(name: str, content: bytes, **options: Any) -> Ontology:
 def write(ontology: Ontology, path: str | PathLike[str], *, replace_source: bool = False) -> list[str]:
     """Write atomically, in the format that the ending names. Returns what that format left out."""
     path = Path(path).expanduser()
+    expect_ontologies(ontology)
     format, ending = _writer_for(path.name)
     if not replace_source:
         protect_source(ontology, path)

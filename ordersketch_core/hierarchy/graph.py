@@ -10,7 +10,7 @@ from ordersketch_core.arrays.ragged import Ragged
 from ordersketch_core.hierarchy.components import number_groups
 from ordersketch_core.hierarchy.upper_sets import upper_sets
 from ordersketch_core.hierarchy.walks import Walks, shortest_chain, walk
-from ordersketch_core.ontology import IS_A, Ontology
+from ordersketch_core.ontology import IS_A, Ontology, expect_ontologies
 
 
 class Hierarchy:
@@ -21,6 +21,7 @@ class Hierarchy:
     """
 
     def __init__(self, ontology: Ontology, relation: str = IS_A) -> None:
+        expect_ontologies(ontology)
         self.ontology, self.relation = ontology, relation
         self.edges = ontology.edges(relation)
         self.parents = Ragged.grouped(*self.edges, len(ontology))

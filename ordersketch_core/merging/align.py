@@ -18,7 +18,7 @@ from ordersketch_core.merging.contrasts import contrast
 from ordersketch_core.merging.evidence import bridged, equal_names, equal_places, shared_codes
 from ordersketch_core.merging.names import Names
 from ordersketch_core.merging.variants import variants
-from ordersketch_core.ontology import Ontology
+from ordersketch_core.ontology import Ontology, expect_ontologies
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,6 +33,7 @@ def align(first: Ontology, second: Ontology, bridge: Ontology | None = None) -> 
     ``skos:exactMatch`` rows are one-to-one, except that all tree positions of a MeSH descriptor match
     together; ``skos:closeMatch`` rows are for a person to review. `bridge` lends its synonyms and xrefs.
     """
+    expect_ontologies(first, second, *filter(None, [bridge]))
     progress.report("Reading names", 0)
     ours, theirs = Names(first), Names(second)
     progress.report("Comparing names and codes", 0.25)

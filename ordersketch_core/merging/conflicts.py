@@ -35,6 +35,8 @@ def check_mappings(
 
 def equivalences(mappings: pd.DataFrame) -> pd.DataFrame:
     """The rows that say "the same", unless another row says "not the same" of their pair."""
+    if not isinstance(mappings, pd.DataFrame):
+        raise UsageError("Mappings are a DataFrame, such as `align` returns.")
     if missing := [name for name in ("subject_id", "object_id") if name not in mappings]:
         raise UsageError(f"Mappings need the column {missing[0]}.")
     rows = mappings[mappings["predicate_id"].isin(_EQUIVALENCES)] if "predicate_id" in mappings else mappings

@@ -13,7 +13,17 @@ from ordersketch_core.arrays.strings import Texts, flags, hashes, joined, mixed,
 from ordersketch_core.assembly import assemble, with_column
 from ordersketch_core.errors import UsageError
 from ordersketch_core.hierarchy.walks import walk
-from ordersketch_core.ontology import BROAD, EQUIVALENT, FACTS, LINKS, RELATED, RELATION, SYNONYM, Ontology
+from ordersketch_core.ontology import (
+    BROAD,
+    EQUIVALENT,
+    FACTS,
+    LINKS,
+    RELATED,
+    RELATION,
+    SYNONYM,
+    Ontology,
+    expect_ontologies,
+)
 from ordersketch_core.terms import Terms, normalise
 from ordersketch_core.text.nearest import Nearest
 
@@ -32,6 +42,7 @@ def add_related_terms(
     Of the `candidates` that are most like a concept's label, those match that share a word with it both
     in their label and in a synonym. `only_matched` drops the other concepts and keeps the order of the rest.
     """
+    expect_ontologies(first, second)
     if not 1 <= candidates <= MOST_CANDIDATES:
         raise UsageError(f"The number of candidates must be from 1 to {MOST_CANDIDATES}, not {candidates}.")
     progress.report("Indexing terms")

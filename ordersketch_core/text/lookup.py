@@ -12,10 +12,11 @@ import pyarrow as pa
 from ordersketch_core.arrays import Array
 from ordersketch_core.arrays.ragged import Ragged
 from ordersketch_core.arrays.strings import Texts, texts
-from ordersketch_core.errors import UsageError
+from ordersketch_core.errors import UnknownConceptError, UsageError
 from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.terms import Terms
 from ordersketch_core.text import names
+from ordersketch_core.text.search import Search
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,10 @@ class Lookup:
     def terms(self) -> Terms:
         return Terms(self._ontology)
 
+    @cached_property
+    def search(self) -> Search:
+        return Search(self._ontology, self.terms)
+
     def rows(self, ids: Ids) -> Array:
         if isinstance(ids, Index):
             if ids.hierarchy is not self._hierarchy:
@@ -52,7 +57,7 @@ class Lookup:
             return ids.rows
         wanted = as_texts(ids)
         if ((rows := self._ontology.rows(wanted)) < 0).any():
-            raise names.unknown(self._ontology, wanted.filter(rows < 0))
+            raise self._unknown(wanted.filter(rows < 0), "id")
         return rows
 
     def row(self, id: Ids) -> int:
@@ -87,7 +92,7 @@ class Lookup:
         senses = names.senses(self._ontology, self.terms, wanted, inexact=inexact)
         if not senses.sizes.all():
             what = "id or term" if inexact else "id, label or exact synonym"
-            raise names.unknown(self._ontology, wanted.filter(senses.sizes == 0), what)
+            raise self._unknown(wanted.filter(senses.sizes == 0), what)
         return senses
 
     def resolve(self, ids_or_terms: Iterable[str]) -> names.Resolved:
@@ -97,9 +102,19 @@ class Lookup:
             return names.Resolved(rows, {})
         return names.resolve(self._ontology, self.terms, wanted)
 
+    def _unknown(self, wanted: Texts, what: str) -> UnknownConceptError:
+        error = names.unknown(self._ontology, wanted, what)
+        near = self.search.find(error.names[0], 3).query("~retired")
+        if near.empty or self._ontology.row(error.names[0]) >= 0:
+            return error
+        hints = " or ".join(f"{id} ({label})" for id, label in zip(near["id"], near["label"], strict=True))
+        return UnknownConceptError(f"{error} Did you mean {hints}?", error.names)
+
 
 def as_texts(values: Any) -> Texts:
     """Numbers are refused: code 42 must never be taken for row 42."""
+    if isinstance(values, pd.DataFrame | pa.Table | dict):
+        raise UsageError("Pass one column, not a whole table.")
     try:
         if isinstance(values, str):
             values = [values]

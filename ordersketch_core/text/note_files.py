@@ -27,7 +27,7 @@ _TEXT_HEADERS = (
     "comment",
     "abstract",
 )
-_NAME_HEADERS = ("note_id", "document", "id", "patient_id", "patient")
+_NAME_HEADERS = ("note_id", "document", "id", "mrn", "patient_id", "patient")
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,7 @@ def _from_table(file: File, column: str | None, among_others: bool) -> Notes:
     column = column or max(
         headers, key=lambda name: (name in _TEXT_HEADERS, pc.sum(pc.binary_length(table[name])).as_py() or 0)
     )
-    name = next((name for name in _NAME_HEADERS if name in headers and name != column), None)
+    name = next((name for name in (*_NAME_HEADERS, headers[0]) if name in headers and name != column), None)
     names = texts(table[name]) if name else joined("row ", texts(pa.array(np.asarray(numbers)).cast(pa.string())))
     return Notes(
         joined(f"{file.name}: ", names) if among_others else names,

@@ -11,7 +11,7 @@ from ordersketch_core.arrays.strings import texts
 from ordersketch_core.embedding.embedding import Embedding
 from ordersketch_core.errors import UsageError
 from ordersketch_core.hierarchy.graph import Hierarchy
-from ordersketch_core.text.tagging.context import STATUSES
+from ordersketch_core.text.tagging.cues import STATUSES
 
 AFFIRMED = STATUSES[:1]
 

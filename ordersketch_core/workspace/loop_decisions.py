@@ -31,10 +31,23 @@ class Decision:
         return f"{self.action.capitalize()} the link: {first} is a kind of {some(others)}."
 
 
-def suggested(loop: Loop) -> list[Decision]:
-    """Merges where the evidence says that members mean the same, and otherwise the cuts that end the loop."""
-    merges = [Decision("merge", tuple(same.ids), tuple(same.reasons)) for same in loop.same_meaning]
+def suggested(loop: Loop, prefix: str = "") -> list[Decision]:
+    """Merges where the evidence says that members mean the same, and otherwise the cuts that end the loop.
+
+    A merge keeps an id with `prefix`, if it has one.
+    """
+    merges = [
+        Decision("merge", tuple(sorted(same.ids, key=lambda id: not id.startswith(prefix))), tuple(same.reasons))
+        for same in loop.same_meaning
+    ]
     return merges or [Decision("remove", (cut.child, cut.parent), tuple(cut.reasons)) for cut in loop.cuts]
+
+
+def merged_prefixes(loops: Sequence[Loop]) -> list[str]:
+    """The prefixes of the ids that suggested merges would choose between."""
+    return sorted(
+        {id.partition(":")[0] + ":" for loop in loops for same in loop.same_meaning for id in same.ids if ":" in id}
+    )
 
 
 def cycle_for(loop: Loop, decision: Decision) -> list[tuple[str, str]]:
@@ -95,9 +108,9 @@ def reopen(workspace: Workspace, loop: Loop) -> None:
         ]
 
 
-def accept_suggestions(workspace: Workspace, loops: Sequence[Loop], why: str = "") -> None:
+def accept_suggestions(workspace: Workspace, loops: Sequence[Loop], prefix: str = "", why: str = "") -> None:
     """Apply what is suggested for each loop, as one step with one undo."""
-    plan = [(loop, decision) for loop in loops for decision in suggested(loop)]
+    plan = [(loop, decision) for loop in loops for decision in suggested(loop, prefix)]
     with workspace.step(f"Accepted the suggestions for {counted(len(loops), 'loop')}", why, _TOPIC):
         for loop, decision in plan:
             decide(workspace, loop, decision, why)

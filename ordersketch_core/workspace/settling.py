@@ -21,7 +21,7 @@ def settle(workspace: Workspace, key: str, *, apply: bool) -> None:
     with workspace.step() as step:
         if not (outcome := waiting(workspace).get(key)) or (apply and not can_apply(outcome)):
             raise EditError("That edit is no longer waiting, or there is no replacement to apply it to.")
-        step.summary = f"{'Applied' if apply else 'Gave up'} edit {outcome.edit} after the upgrade: {outcome.summary}"
+        step.summary = f"{'Applied' if apply else 'Gave up'} what edit {outcome.edit} did to “{outcome.label}”"
         step.do(DECIDE, UPGRADE, key, apply)
         for action, id, name, value, *_ in upgrade.substituted(outcome.held if apply else (), outcome.substitutes):
             if action == SET:

@@ -52,7 +52,7 @@ class Upgrade:
 
     @property
     def edits(self) -> pd.DataFrame:
-        """edit, summary, id, label, status and reason."""
+        """edit, summary, id, label, status and reason, for each edit of each concept. Those in trouble come first."""
         columns = ["edit", "summary", "id", "label", "status", "reason"]
         return pd.DataFrame(
             [[getattr(outcome, name) for name in columns] for outcome in self.outcomes], columns=columns
@@ -117,7 +117,12 @@ def replay(log: Log, old_source: Ontology, source: Ontology, spare_ids: Iterator
     _rehang_beneath_retired(step)
     for edit in sorted({edit for edit, _ in numbered} - {edit for edit, _ in units}):
         outcomes.append(Outcome(edit, log.entries[edit - 1].summary, "", "", SUPERSEDED))
-    return Upgrade(old, step.draft, step.changes, sorted(outcomes, key=lambda outcome: outcome.edit))
+    return Upgrade(
+        old,
+        step.draft,
+        step.changes,
+        sorted(outcomes, key=lambda outcome: (outcome.status not in (CONFLICT, RETIRED), outcome.edit)),
+    )
 
 
 def _numbered_changes(log: Log, draft: Draft) -> Iterator[tuple[int, Change]]:

@@ -21,6 +21,10 @@ _SYNONYMS = {EXACT: "Also called", RELATED: "Related terms", BROAD: "Broader ter
 def heading(ontology: Ontology, concept: Concept) -> None:
     marks = [name for name in ("retired", "placeholder") if getattr(concept, name)]
     parts = [html("<h2>{}</h2><p>{}{}</p>", concept.label, faint(concept.id), joined(map(badge, marks)))]
+    if concept.placeholder:
+        parts.append(
+            html("<p>{}</p>", faint("The source links to this but never defines it. Give it a name under Edit."))
+        )
     if concept.definition:
         parts.append(html("<p>{}</p>", concept.definition))
     for kind, title in _SYNONYMS.items():
@@ -52,7 +56,9 @@ def hypernyms(model: Model, concept: Concept) -> None:
         ]
         markup.clickable(markup.table(["Broader concept", "Links away", "Sketch score"], rows), "hypernyms")
         _say_if_cut(len(found))
-        st.caption("These hypernyms and distances are exact. The score is the embedding's estimate; 1 is ideal.")
+        st.caption(
+            "These broader concepts (hypernyms) are exact. The score is only the embedding’s estimate; 1 is ideal."
+        )
     with picture:
         nearest = found[:_MOST_BOXES]
         labels = {concept.id: concept.label} | dict(zip(nearest["id"], nearest["label"], strict=True))

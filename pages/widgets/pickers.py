@@ -26,7 +26,7 @@ def pick_concept(model: "Model", label: str, key: str) -> str | None:
     return st.selectbox(
         f"{label}: matches",
         list(labels),
-        format_func=lambda id: f"{labels[id]} ({id})" if labels[id] != id else id,
+        format_func=lambda id: f"{labels[id]} · id {id}" if labels[id] != id else id,
         key=f"{key} match for {query}",
         label_visibility="collapsed",
     )

@@ -92,7 +92,7 @@ def test_a_new_release_and_a_workspace_handed_on(visitor, home, tmp_path):
     visitor.go("New release")
     visitor.upload(tmp_path / "next.csv")
     visitor.sees_figure("Renamed", "1")
-    visitor.sees("Your edits: 1 conflicts.")
+    visitor.sees("conflicts (1).")
     visitor.click("Move to this release")
     visitor.click("Keep mine")
     visitor.go("Download")

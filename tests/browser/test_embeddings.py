@@ -29,4 +29,4 @@ def test_another_relation(visitor, tmp_path):
     visitor.select("Relation", "part_of")
     visitor.sees("ROC curve")
     visitor.go("Download")
-    visitor.sees("by the relation part_of")
+    visitor.sees("by the relation part-of")

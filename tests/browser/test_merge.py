@@ -36,7 +36,7 @@ def test_the_papers_merge_adds_terms_only(visitor):
     visitor.click("Open the clean sample")
     visitor.go("Merge")
     visitor.click("Try the ward’s sample list")
-    visitor.option("Only borrow its terms, as in the paper")
+    visitor.option("Only borrow its terms, as related words")
     visitor.sees_figure("New concepts", "0")
     visitor.click("Apply the merge")
     visitor.sees("Merged in ward.csv")

@@ -240,3 +240,14 @@ def test_any_bytes_give_an_ontology_or_our_own_error(header, body):
 
 def test_a_parent_is_found_however_its_accents_are_stored():
     assert links(table("id,label,parents\n1,Fièvre,\n2,X,Fie\u0300vre\n")) == {("X", "Fièvre")}
+
+
+def test_one_code_for_two_names_is_refused():
+    with pytest.raises(ReadError, match=r"row 3.*“Stroke” in row 2 and “Cellulitis”"):
+        read_bytes("ward.csv", b"Code,Name,Parent\n19,Stroke,Vascular\n19,Cellulitis,Infection\n")
+
+
+def test_a_wards_synonyms_may_have_commas_between_them():
+    ontology = read_bytes("ward.csv", b'Name,Parent,Also known as\nPneumonia,Infection,"chest infection, CAP"\n')
+    assert ontology.synonyms["synonym"].tolist() == ["chest infection", "CAP"]
+    assert "commas" in ontology.notices[0]

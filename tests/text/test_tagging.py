@@ -20,7 +20,8 @@ LABELS = (
     "Hypertension; Pulmonary hypertension; "
     "Leukemia; Ménière's disease; Left to right shunt; Hepatitis; Hepatitis A; Eclampsia; Preeclampsia; "
     "Palmar pits; Plantar pits; "
-    "Migraine without aura; Diabetes, type 2; Chronic fever; 肺炎; Лихорадка; बुखार; Absent; Vomiting; Kidney tumor"
+    "Migraine without aura; Diabetes, type 2; Chronic fever; 肺炎; Лихорадка; बुखार; "
+    "Absent; Vomiting; Kidney tumor; Sepsis, unspecified organism"
 )
 
 
@@ -51,6 +52,7 @@ def model():
         ("Meniere disease or Me\u0301nie\u0300re’s disease", "Ménière's disease; Ménière's disease"),
         ("All is well, all round. ALL SYSTEMS NORMAL", ""),
         ("Treated for ALL and htn", "Leukemia; Hypertension"),
+        ("sepsis", "Sepsis, unspecified organism"),
         ("dropsy and chills", ""),
         ("pulmonary hypertension", "Pulmonary hypertension"),
         ("viral pneumonia", "Viral pneumonia; Pneumonia"),
@@ -95,6 +97,14 @@ def test_what_is_found(model, text, ids):
         ("FH: asthma. Leukemia.\nImpression: pneumonia", "rra"),
         ("Denies:\n- fever\n- cough\nAssessment: asthma", "nna"),
         ("No allergies, admitted with fever", "a"),
+        ("No rash, ongoing chest pain. No fever, cough productive of sputum.", "ana"),
+        ("No fever, recent travel, productive cough or chest pain", "nnn"),
+        ("Denies fever, productive cough", "nn"),
+        ("Not eating, vomiting since Monday. Not on treatment for asthma.", "aa"),
+        ("Did not attend due to fever", "a"),
+        ("Fever -ve, cough +ve, chest pain settled", "nan"),
+        ("Pneumonia vaccine given. Asthma vs edema", "uuu"),
+        ("No edema present. Fever? Cough.", "nua"),
     ],
 )
 def test_status(model, text, statuses):

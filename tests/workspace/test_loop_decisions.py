@@ -25,7 +25,8 @@ def test_the_suggestions_mend_the_sample_in_one_step(workspace):
 
 def test_fbcvs_loops_are_merged_not_cut(data, tmp_path):
     workspace = osk.Workspace.create(tmp_path / "fbcv", data / "loops" / "fbcv.obo")
-    loop_decisions.accept_suggestions(workspace, open_loops(workspace))
+    loop_decisions.accept_suggestions(workspace, open_loops(workspace), "FBcv:")
+    assert loop_decisions.report(workspace)["id"].str.startswith("FBcv:").all()
     assert loop_decisions.report(workspace)["decision"].tolist() == ["merge"] * 75
     osk.write(workspace.ontology, tmp_path / "mended.obo")
     assert osk.find_loops(osk.read(tmp_path / "mended.obo")) == []

@@ -15,10 +15,11 @@ from ordersketch_core.formats.table.cells import as_ids, filled, holds, matching
 from ordersketch_core.formats.table.headers import FACT_KINDS, IS_A_WORDS, kind_of, loose
 from ordersketch_core.formats.table.layout import Layout, Roles, clear_layout
 from ordersketch_core.formats.table.levels import hierarchy
-from ordersketch_core.formats.table.references import Names, refuse_damage
+from ordersketch_core.formats.table.references import Names, refuse_damage, refuse_reused_ids
 from ordersketch_core.formats.table.sheet import Sheet, row_notice
 from ordersketch_core.ontology import RELATION, REPLACED_BY, Ontology
 
+_COMMA = r",\s"  # but not that of 2,4-dinitrophenol
 _YES = r"(?i)^(?:true|t|yes|y|x|1|1\.0|retired|obsolete|deprecated|inactive|vrai|oui|wahr|ja)$"
 
 
@@ -48,12 +49,13 @@ def read(file: File, options: ReadOptions) -> Ontology:
             ids = _completed(ids, labels)
         others, links, relations = _links(Layout(sheet, roles, layout.shape), ids, labels)
 
+    refuse_reused_ids(sheet, ids, labels)
     own = {"id": ids, "label": labels, "definition": unescaped(_column(sheet, roles, "definition"))}
     own |= {role: matching(sheet.columns[roles[role][0]], _YES) for role in ("retired", "placeholder") if role in roles}
     concepts = pa.concat_tables([pa.table(own), others], promote_options="default")
     for role in own.keys() & {"retired", "placeholder"}:
         concepts = concepts.drop_columns(role).append_column(role, concepts[role].fill_null(False))
-    facts = [*_facts(sheet, roles, ids), *relations]
+    facts = [*_facts(sheet, roles, ids, notices), *relations]
     return assemble(concepts, links, pa.concat_tables(facts) if facts else None, notices)
 
 
@@ -105,7 +107,7 @@ def _kinds(relations: Texts) -> tuple[Array, Texts]:
     return is_a, joined(RELATION, words)
 
 
-def _facts(sheet: Sheet, roles: Roles, ids: Texts) -> Iterator[pa.Table]:
+def _facts(sheet: Sheet, roles: Roles, ids: Texts, notices: list[str]) -> Iterator[pa.Table]:
     role_of = {column: role for role, columns in roles.items() for column in columns}
     is_plain = {"id", "label", "parents"} <= set(map(loose, sheet.headers.values()))
     for column, cells in sheet.columns.items():
@@ -113,7 +115,11 @@ def _facts(sheet: Sheet, roles: Roles, ids: Texts) -> Iterator[pa.Table]:
         if role and role not in FACT_KINDS:
             continue
         kind = FACT_KINDS[role] if role else kind_of(unescaped(texts([sheet.title(column)]))[0].as_py())
-        # The plain table has bars between values. People's own lists more often have semicolons.
-        rows, values = split(cells, r"[;\r\n]" if role and not is_plain and not holds(cells, "|") else "")
+        # The plain table has bars between values. People's own lists have semicolons, or else commas.
+        separator = r"[;\r\n]" if role and not is_plain and not holds(cells, "|") else ""
+        if separator and not holds(cells, ";") and matching(cells, _COMMA).any():
+            separator = _COMMA + r"|[\r\n]"
+            notices.append(f"In the column “{sheet.title(column)}”, commas were taken to part the values.")
+        rows, values = split(cells, separator)
         values = as_ids(values) if kind == REPLACED_BY else unescaped(values)
         yield pa.table({"concept": ids.take(rows), "kind": repeated(kind, len(rows)), "value": values})

@@ -12,6 +12,7 @@ from ordersketch_core.arrays.strings import StringIndex, Texts, flags
 from ordersketch_core.errors import ReadError, some
 from ordersketch_core.formats.table.cells import DAMAGED_ID, as_ids, filled, matching, split
 from ordersketch_core.formats.table.sheet import Sheet
+from ordersketch_core.terms import normalise
 
 _NO_CONCEPT = r"(?i)^(?:[-–—]+|\(?(?:none|null|n/a)\)?|(?:owl:|http://www\.w3\.org/2002/07/owl#)Thing)$"
 _UNKNOWN, _AMBIGUOUS = -1, -2
@@ -26,6 +27,17 @@ def refuse_damage(sheet: Sheet, column: int, rows: Array, values: Texts) -> None
             f"a spreadsheet seems to have turned a code into a rounded number, a date or an error, in cell {cells}. "
             "Format the column as Text and enter the code again.",
         )
+
+
+def refuse_reused_ids(sheet: Sheet, ids: Texts, labels: Texts) -> None:
+    """One code on two differently named rows would give each disease the other's parents."""
+    rows = np.flatnonzero(filled(labels))
+    first = rows[StringIndex(ids.take(rows)).first]
+    rows, first = rows[rows != first], first[rows != first]
+    for at in np.flatnonzero(flags(pc.not_equal(normalise(labels.take(rows)), normalise(labels.take(first)))))[:1]:
+        names = f"“{labels[first[at]]}” in row {sheet.numbers[first[at]]} and “{labels[rows[at]]}”"
+        cause = f"the code {ids[rows[at]]} is used for both {names}. Give each its own, or list one as a synonym."
+        raise ReadError(sheet.name, cause, f"row {sheet.numbers[rows[at]]}")
 
 
 @dataclass

@@ -16,7 +16,8 @@ from ordersketch_core.arrays.ragged import Ragged
 from ordersketch_core.arrays.strings import Texts, flags, texts
 from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.terms import Terms
-from ordersketch_core.text.tagging.context import NEGATED, STATUSES, statuses
+from ordersketch_core.text.tagging.context import statuses
+from ordersketch_core.text.tagging.cues import NEGATED, STATUSES
 from ordersketch_core.text.tagging.phrases import Phrases, Runs
 from ordersketch_core.text.tagging.tokens import END, Tokens
 
@@ -24,6 +25,7 @@ _BYTES_AT_ONCE = 2**20
 _ACRONYM = r"^(?:\p{Lu}[\p{Lu}\d]{0,6}|\p{Ll}?\p{Lu}\p{Ll}?\p{Lu}[\p{L}\d]{0,3})$"
 # No English word looks like these, so "htn" and "copd" may be typed in lower case.
 _NO_WORD = r"(?i)^[^aeiouy]{3,}$|\d|[bcfgjkpqvwxz][dhjmqvwxz]$"
+_UNSPECIFIED = r"(?:, (?:site )?unspecified(?: organism)?|, site not specified|,? NOS)$"
 _TOO_COMMON = (
     "a all also an and any as at be both but can for has he i if it may no none not on or other she so to with yes"
 )
@@ -48,6 +50,17 @@ class Tagger:
             pc.is_in(terms.normalised.take(entries), texts(_TOO_COMMON.split()))
         )
         entries, written = entries[usable], written.filter(usable)
+
+        # Classifications write "Fever, unspecified" for what a note calls fever.
+        vague = np.flatnonzero(flags(pc.match_substring_regex(written, _UNSPECIFIED)))
+        short = pc.replace_substring_regex(written.take(vague), _UNSPECIFIED, "")
+        if len(vague):
+            untaken = (known := terms.find(short)) < 0
+            untaken |= ~terms.is_exact(known)
+            entries, written = (
+                np.append(entries, entries[vague[untaken]]),
+                pa.concat_arrays([written, short.filter(untaken)]),
+            )
 
         def index(part: slice) -> tuple[Array, ...]:
             phrases = Phrases(Tokens.of(written[part]))
