@@ -9,6 +9,8 @@ def test_a_merge_is_reviewed_applied_and_undone(visitor):
     visitor.click("They differ")
     visitor.sees("Rejected the match")
     visitor.click("They are the same")
+    visitor.sees("Accepted the match")
+    visitor.click("Undo")
     visitor.tab("Held back")
     visitor.sees("To join both ends would")
     visitor.click("Join anyway")

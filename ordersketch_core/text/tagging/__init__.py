@@ -1,1 +1,1 @@
-"""Find concepts in notes. Text is cut into `tokens`, `phrases` are looked up, and `context` says of whom they hold."""
+"""Find concepts in notes: text is cut into `tokens`, `phrases` meet the `index`, and `context` gives a status."""

@@ -3,7 +3,7 @@
 Terms and notes go through the same steps, so a mention is a run whose key a term has too.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -55,6 +55,15 @@ class Runs(NamedTuple):
     strict: Array
     loose: Array  # 0 where the run may match only strictly
 
+    @classmethod
+    def joined(cls, parts: Iterable["Runs"]) -> "Runs":
+        nothing = [np.empty(0, dtype) for dtype in (np.int64, np.int64, np.uint64, np.uint64)]
+        return cls(*map(np.concatenate, zip(nothing, *parts, strict=True)))
+
+    def only(self, mask: Array) -> "Runs":
+        places = np.flatnonzero(mask)
+        return Runs(*(column[places] for column in self))
+
 
 class Phrases:
     def __init__(self, tokens: Tokens) -> None:
@@ -75,13 +84,9 @@ class Phrases:
 
     def of_whole_texts(self) -> Runs:
         """One run for each text, empty texts apart."""
-        firsts = self.tokens.firsts
-        first, last = firsts[:-1], firsts[1:] - 2
-        runs = [
-            Runs(*(column[run.last == last[np.searchsorted(first, run.first)]] for column in run))
-            for run in self._grow(first[last >= first], ~self.tokens.are([END]), forgiving=True)
-        ]
-        return _concatenated(runs)
+        first = self.tokens.firsts[:-1]
+        is_end = self.tokens.are([END])
+        return Runs.joined(runs.only(is_end[runs.last + 1]) for runs in self._grow(first, ~is_end, forgiving=True))
 
     def growing(self, first: Array, usable: Array, skip: Array | None = None) -> Iterator[Runs]:
         """Ever longer runs of usable tokens. With `skip`, those that leap the two tokens from there."""
@@ -110,13 +115,9 @@ class Phrases:
             )
             whole &= forgiving | ~pause
             shown = ~self._is_wrap[at] if skip is None else at > skip
-            yield Runs(first[shown], at[shown], strict[shown], (loose * whole)[shown])
+            runs = Runs(first, at, strict, loose * whole)
+            yield runs if shown.all() else runs.only(shown)
             at = at + 1
-
-
-def _concatenated(runs: list[Runs]) -> Runs:
-    nothing = Runs(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.uint64), np.empty(0, np.uint64))
-    return Runs(*map(np.concatenate, zip(nothing, *runs, strict=True)))
 
 
 def _stripped(words: Texts) -> Texts:
