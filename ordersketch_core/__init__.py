@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ordersketch_core.code_lists import check_codes, code_list, write_value_set
     from ordersketch_core.errors import OrderSketchError
     from ordersketch_core.export import write_closure, write_embeddings, write_similarity_codes
     from ordersketch_core.formats import read, write
@@ -29,7 +30,9 @@ __all__ = [
     "add_related_terms",
     "align",
     "build",
+    "check_codes",
     "check_mappings",
+    "code_list",
     "diff",
     "find_loops",
     "hierarchy_from_synonyms",
@@ -39,9 +42,11 @@ __all__ = [
     "write_closure",
     "write_embeddings",
     "write_similarity_codes",
+    "write_value_set",
 ]
 
 _NAMES_BY_MODULE = {
+    "code_lists": ["check_codes", "code_list", "write_value_set"],
     "errors": ["OrderSketchError"],
     "export": ["write_closure", "write_embeddings", "write_similarity_codes"],
     "formats": ["read", "write"],

@@ -163,6 +163,8 @@ class Model:
     def information(self, ids: Ids, *, counts: Any = None, items: Any = None) -> Information:
         """Information content from a count beside each id, or from the item (say a patient) that has each."""
         rows, given = self.lookup.rows(ids), pd.Series(items if counts is None else counts)
+        if counts is not None and not isinstance(ids, Index) and pd.api.types.is_string_dtype(given.index):
+            given = given.reindex(as_texts(ids).to_pylist())  # a dict, or a Series by id
         if (counts is None) == (items is None) or len(given) != len(rows):
             raise UsageError("Give either counts or items, one for each id.")
         if counts is None:

@@ -180,6 +180,16 @@ class Ontology:
             facts.setdefault(kind, []).append(value)
         return Concept(**self.concept_table[row : row + 1].to_pylist()[0], facts=facts)
 
+    def successors(self, id: str) -> list[str]:
+        """The live concepts that an id leads to: itself, the owner of the alias, or its replacements' successors."""
+        live, queue = dict[str, None](), [id]
+        for name in queue:
+            if (concept := self.concept(name)) and concept.retired:
+                queue += [heir for heir in concept.facts.get(REPLACED_BY, ()) if heir not in queue]
+            elif concept:
+                live[concept.id] = None
+        return list(live)
+
     def label(self, id: str) -> str:
         """A concept's label, or the id itself if there is no such concept."""
         return self.labels[row].as_py() if (row := self.row(id)) >= 0 else id

@@ -64,6 +64,7 @@ def score_file(
     for measure in measures:
         scores = np.zeros(len(table))
         scores[known] = model.similarity(xs, ys, measure, information)
+        table = table.drop_columns([measure] if measure in table.column_names else [])
         table = table.append_column(measure, pa.array(scores, mask=~known))
     for place in np.flatnonzero(~known).tolist():
         reasons = [side.problems[place] for side in (first, second) if place in side.problems]
@@ -94,7 +95,7 @@ def read_information(model: Model, file: File) -> tuple[Information, list[str]]:
         return model.information(index, items=table[item].to_pandas()), notices
     written = table[count].to_pandas()
     # "1,234" and "1.234" are each a thousand to some and about one to others.
-    if (odd := ~written.str.fullmatch(r"\d+(?:\.\d+)?") | written.str.fullmatch(r"[1-9]\d{0,2}\.\d{3}")).any():
+    if (odd := ~written.str.fullmatch(r"[0-9]+(?:\.[0-9]+)?") | written.str.fullmatch(r"[1-9]\d{0,2}\.\d{3}")).any():
         place = f"row {numbers[kept][odd.argmax()]:,}"
         raise ReadError(file.name, f"the count “{written[odd].iloc[0]}” is unclear. Write it in plain digits.", place)
     return model.information(index, counts=pd.to_numeric(written)), notices

@@ -23,7 +23,7 @@ from ordersketch_core.arrays.strings import (
 from ordersketch_core.ontology import EXACT, SYNONYM, Ontology
 
 _SYMBOLS = "+<>=%"  # "CD4+" and "CD4" differ, so these are words of their own
-_SPELLED_OUT = {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "≤": "<=", "≥": ">="}
+_SPELLED_OUT = {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "≤": "<=", "≥": ">=", "−": " minus "}
 _UNSEEN = "'’ʼ\N{SOFT HYPHEN}"
 
 
@@ -59,11 +59,19 @@ def normalise(terms: Texts) -> Texts:
     return texts(pa.chunked_array(in_parallel(lambda part: _normalise(terms[part]), len(terms)), TEXT))
 
 
+def with_minus_signs(terms: Texts) -> Texts:
+    """The dash of "CD4-" is no hyphen, and must not be dropped like one. Every character keeps its place."""
+    offsets, data = buffers(terms)
+    has_dash = (data[offsets[0] : offsets[-1]] == ord("-")).any()
+    return pc.replace_substring_regex(terms, r"([0-9A-Z]|Rh)-([\s,.;)]|$)", r"\1−\2") if has_dash else terms
+
+
 def normalise_one(term: str) -> str:
     return normalise(texts([term]))[0].as_py()
 
 
 def _normalise(terms: Texts) -> Texts:
+    terms = with_minus_signs(terms)
     beyond_ascii = pc.invert(pc.string_is_ascii(terms))
     if beyond_ascii.true_count:
         folded = [term.translate(_FOLDING) for term in terms.filter(beyond_ascii).to_pylist()]

@@ -9,7 +9,8 @@ from ordersketch_core.errors import counted, some
 from ordersketch_core.formats.table import csv_bytes
 from ordersketch_core.release_notes import KINDS
 from ordersketch_core.workspace import settling
-from ordersketch_core.workspace.upgrade import RETIRED, Upgrade
+from ordersketch_core.workspace.replay import RETIRED
+from ordersketch_core.workspace.upgrade import Upgrade
 from pages.widgets import editing, lists, markup, navigation, reading, session
 from pages.widgets.markup import action, faint, html
 

@@ -17,6 +17,7 @@ COMMANDS = (
     "evaluate",
     "convert",
     "diff",
+    "codes",
     "similarity",
     "align",
     "merge",

@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ordersketch_core.cli import sources
+from ordersketch_core.cli import sources, terminal
 
 
 def describe(parser: ArgumentParser) -> None:
@@ -38,6 +38,10 @@ def run(arguments: Namespace) -> None:
         files if arguments.notes else [file_from_bytes("stdin", sys.stdin.buffer.read())],
         arguments.text_column,
     )
+    if len(notes.columns) > 2 and not arguments.text_column:
+        terminal.note(
+            f"Notice: the notes were taken from the column “{notes.columns[0]}”. --text-column chooses another."
+        )
     mentions = model.tag(notes.texts, inexact=arguments.inexact)
     if arguments.vectors:
         found = vectors(model.embedding, mentions, len(notes.texts), statuses)

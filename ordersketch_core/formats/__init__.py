@@ -92,6 +92,8 @@ def _recognise(files: list[File], name: str) -> tuple[Format, list[File]]:
     for format in FORMATS:
         if format.is_release and any(map(format.recognises, files)):
             return format, files
+    if files and files[0].head.startswith(b"SQLite format 3"):
+        raise ReadError(name, "it is a database, perhaps a workspace, and no ontology file. Open it as a workspace.")
     if not (files := [file for file in files if file.head.strip() or file.size > len(file.head)]):
         raise ReadError(name, "it is empty.")
     found = [(next(format for format in FORMATS if format.recognises(file)), [file]) for file in files]

@@ -18,6 +18,7 @@ from ordersketch_core.terms import Terms
 
 Rows = tuple[Array, Array, Array]  # the concept, another that the finding names, and a third; -1 for none
 
+_ENTRIES_AT_ONCE = 4_000_000
 _MOST_MODIFIERS = 3
 # After such a word, the rest of a label is not a broader name for the same thing.
 _NOT_A_MODIFIER = texts(
@@ -120,20 +121,26 @@ def _duplicate_labels(hierarchy: Hierarchy, terms: Terms) -> Rows:
 
 def _redundant_links(hierarchy: Hierarchy, _: Terms) -> Rows:
     """Links that another parent, the third, implies. Any link of a loop may be wrong, so none may be relied on."""
-    group, upper_sets = hierarchy.group, hierarchy.upper_sets
-    rows = np.flatnonzero((hierarchy.parents.sizes > 1) & ~hierarchy.is_loop[group])
-    parents = hierarchy.parents.take(rows)
-    owners = parents.owners
-    above = upper_sets.take(group[parents.items])
-    own = Ragged.sets(owners, group[parents.items], len(rows))
-    via = above.owners
+    rows = np.flatnonzero((hierarchy.parents.sizes > 1) & ~hierarchy.is_loop[hierarchy.group])
+    work = np.cumsum(hierarchy.parents.sizes[rows] * hierarchy.upper_sets.sizes[hierarchy.group[rows]])
+    batches = np.split(rows, np.flatnonzero(np.diff(work // _ENTRIES_AT_ONCE)) + 1)
+    children, parents, thirds = map(
+        np.concatenate, zip(*(_implied_links(hierarchy, batch) for batch in batches), strict=True)
+    )
+    return children, parents, thirds
+
+
+def _implied_links(hierarchy: Hierarchy, rows: Array) -> Rows:
+    group, upper_sets, parents = hierarchy.group, hierarchy.upper_sets, hierarchy.parents.take(rows)
+    owners, above = parents.owners, upper_sets.take(group[parents.items])
+    own, via = Ragged.sets(owners, group[parents.items], len(rows)), above.owners
     implied = own.contains(owners[via], above.items) & (above.items != group[parents.items][via])
+    looped = hierarchy.is_loop[above.items]
+    loops = Ragged.grouped(via[looped], above.items[looped], len(above)).take(via[implied])
     via, target = via[implied], above.items[implied]
 
-    between = upper_sets.take(group[parents.items[via]])
-    loops = np.flatnonzero(hierarchy.is_loop[between.items])
-    crosses = upper_sets.contains(between.items[loops], target[between.owners[loops]])
-    sound = np.bincount(between.owners[loops][crosses], minlength=len(via)) == 0
+    crosses = upper_sets.contains(loops.items, target[loops.owners])
+    sound = np.bincount(loops.owners[crosses], minlength=len(via)) == 0
     via, target = via[sound], target[sound]
     first = np.unique(pair_keys(owners[via], target), return_index=True)[1]
     members = hierarchy.members

@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ordersketch_core import limits
 from ordersketch_core.arrays import Array
 from ordersketch_core.arrays.ragged import Ragged
 from ordersketch_core.arrays.strings import texts
@@ -57,11 +58,13 @@ class Joins:
         subjects, objects = _rows(first, rows["subject_id"]), _rows(second, rows["object_id"])
         distinct = ~pd.DataFrame({"subject": subjects, "object": objects}).duplicated().to_numpy()
         self.mappings, self.subjects, self.objects = rows[distinct], subjects[distinct], objects[distinct]
-        self._forced = (
-            pd.MultiIndex.from_frame(self.mappings[["subject_id", "object_id"]]).isin(list(overrule))
-            if overrule
-            else np.zeros(len(self.mappings), bool)
+        pairs, wanted = (
+            list(zip(self.mappings["subject_id"].tolist(), self.mappings["object_id"].tolist(), strict=True)),
+            set(map(tuple, overrule)),
         )
+        if not wanted <= set(pairs):
+            raise UsageError("Each pair to overrule must be the subject's and the object's id of an exact match.")
+        self._forced = np.array([pair in wanted for pair in pairs], bool)
         if len(np.unique(self.objects[self._forced])) < self._forced.sum():
             raise UsageError("One concept cannot be joined to two of the first ontology. Overrule only one of them.")
         self._rivals = self._conflicts()
@@ -80,7 +83,11 @@ class Joins:
         first, second, count = self.first, self.second, len(self.objects)
         groups = second.group[self.objects]
         above = second.upper_sets.take(groups)
-        mapped = Ragged.grouped(groups, np.arange(count), len(second.upper_sets)).take(above.items)
+        by_group = Ragged.grouped(groups, np.arange(count), len(second.upper_sets))
+        limits.check(
+            by_group.sizes[above.items].sum(), limits.MAPPING_PAIRS, "the pairs of matches that lie one above the other"
+        )
+        mapped = by_group.take(above.items)
         lower, upper = above.owners[mapped.owners], mapped.items
         together = first.group[self.subjects[lower]] == first.group[self.subjects[upper]]
         agree = np.where(

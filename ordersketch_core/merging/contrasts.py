@@ -35,7 +35,7 @@ _AXES = {
     "time": ["early|pre|prenatal|antenatal", "late|post|postnatal"],
     "age": ["child|childhood|juvenile|pediatric|infantile|neonatal", "adult"],
     "sex": ["male|man|men|paternal", "female|woman|women|maternal"],
-    "result": [r"positive|\+", "negative"],
+    "result": [r"positive|\+", "negative|minus"],
     "limit": ["<", ">"],
     "presence": ["present|presence", "absent|absence"],
     "inheritance": ["dominant", "recessive"],

@@ -85,6 +85,9 @@ class _Apart:
         ours, theirs = (
             pa.concat_arrays([side.ids, texts(side.facts(ALIAS, retired=True)["value"])]) for side in (first, second)
         )
+        # A bare id that first only points at is no sign that it means second's concept; a CURIE is.
+        targets = texts(first.facts(RELATION, retired=True)["value"])
+        ours = pa.concat_arrays([ours, targets.filter(pc.invert(pc.match_substring(targets, ":")))])
         self._ours, used = StringIndex(ours), StringIndex(theirs)
         colliding = theirs.filter(self._ours.find(theirs) >= 0)
         self._prefix = ("".join(filter(str.isalnum, name.rpartition(".")[0] or name)) or "second") + ":"

@@ -1,4 +1,4 @@
-"""Exact similarity, on the true hierarchy with all its parents. docs/methods.md defines each measure.
+"""Exact similarity, on the true hierarchy with all its parents. docs/similarity.md defines each measure.
 
 Every measure is symmetric, is greatest for a concept and itself, and has an answer for every pair.
 """

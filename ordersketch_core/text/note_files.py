@@ -69,7 +69,12 @@ def _from_table(file: File, column: str | None, among_others: bool) -> Notes:
     if not headers or (column and column not in headers):
         raise ReadError(file.name, f"it has no column “{column}”, only {some(headers)}." if column else "it is empty.")
     column = column or max(
-        headers, key=lambda name: (name in _TEXT_HEADERS, pc.sum(pc.binary_length(table[name])).as_py() or 0)
+        headers,
+        key=lambda name: (
+            name in _TEXT_HEADERS[:4],
+            name in _TEXT_HEADERS,
+            pc.sum(pc.binary_length(table[name])).as_py() or 0,
+        ),
     )
     name = next((name for name in (*_NAME_HEADERS, headers[0]) if name in headers and name != column), None)
     names = texts(table[name]) if name else joined("row ", texts(pa.array(np.asarray(numbers)).cast(pa.string())))

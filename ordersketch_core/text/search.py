@@ -31,7 +31,7 @@ class Search:
 
     def find(self, query: str, limit: int = 20) -> pd.DataFrame:
         """id, label, matched (the name that fits), retired. Each word typed must begin a word of the name."""
-        typed = normalise_one(query)
+        typed = normalise_one(query.rstrip("- "))  # a dash at the end is a word half typed
         entries, names = np.arange(len(self._names) if typed else 0), self._names
         for word in sorted(set(typed.split()), key=len, reverse=True):
             entries = entries[_has_word_starting(names, word)]

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ordersketch_core.arrays import Array
 from ordersketch_core.arrays.strings import StringIndex, texts
 from ordersketch_core.assembly import live_first, with_column
-from ordersketch_core.ontology import CONCEPTS, EDIT, FACTS, LINKS, Ontology
+from ordersketch_core.ontology import CONCEPTS, EDIT, FACTS, LINKS, RELATION, Ontology
 from ordersketch_core.workspace.log import ADD, CREATE, DECIDE, DROP, LINK, SET, UNLINK, Change
 
 Fact = tuple[str, str]  # kind, value
@@ -21,6 +21,7 @@ class Draft:
     def __init__(self, base: Ontology) -> None:
         self.base = base
         self.decisions: defaultdict[str, dict[str, Any]] = defaultdict(dict)  # by topic
+        self._answers: dict[Any, dict[Any, str]] = {}  # of the base, which never changes
         self._created: dict[str, dict[str, Any]] = {}
         self._fields: defaultdict[str, dict[str, Any]] = defaultdict(dict)  # of the source's concepts, by name
         # Each link and fact that was touched has its origin here, or None if it is gone.
@@ -29,12 +30,14 @@ class Draft:
         self._facts: defaultdict[str, dict[Fact, str | None]] = defaultdict(dict)
 
     def apply(self, changes: Iterable[Change], origin: str) -> None:
-        for action, id, key, value, _, merged_from, edit in changes:
+        for action, id, key, value, old, merged_from, edit in changes:
             stated = merged_from or (f"{EDIT}{edit}" if edit else origin)
             if action in (LINK, UNLINK):
                 self._parents[id][key] = self._children[key][id] = stated if action == LINK else None
             elif action in (ADD, DROP):
                 self._facts[id][key, value] = stated if action == ADD else None
+            elif action == CREATE and old:  # a later release holds it as a placeholder
+                self._fields["label"][id], self._fields["placeholder"][id] = value, False
             elif action == CREATE:
                 self._created[id] = {
                     "id": id,
@@ -82,6 +85,26 @@ class Draft:
     def facts(self, id: str) -> dict[Fact, str]:
         return self._overlaid(id, self.base.stated_facts, self._facts)
 
+    def states(self, change: Change) -> bool:
+        """Whether the link or fact that a change is about is there."""
+        id, is_link = change.concept, change.action in (LINK, UNLINK)
+        touched: Mapping[Any, str | None] = self._parents.get(id, {}) if is_link else self._facts.get(id, {})
+        if (key := change.key if is_link else (change.key, change.value)) in touched:
+            return touched[key] is not None
+        return key in self._stated(id, self.base.stated_parents if is_link else self.base.stated_facts)
+
+    def referrers(self, id: str) -> list[tuple[str, str]]:
+        """Each concept that has a relation other than is-a to this one, and that relation's kind."""
+        facts = self.base.facts(RELATION, retired=True)
+        stated = self.base.by_id(facts.filter(pc.equal(facts["value"], id)))
+        candidates = [*zip(stated["concept"].to_pylist(), stated["kind"].to_pylist(), strict=True)]
+        candidates += [(other, kind) for other, facts in self._facts.items() for kind, value in facts if value == id]
+        return [
+            pair
+            for pair in dict.fromkeys(candidates)
+            if pair[1].startswith(RELATION) and self.states(Change(ADD, *pair, id))
+        ]
+
     def is_live(self, id: str) -> bool:
         return self.has(id) and not self.field(id, "retired")
 
@@ -118,9 +141,13 @@ class Draft:
         return Ontology(*tables, source.source, source.notices)
 
     def _overlaid(self, id: str, stated: Callable[[int], dict[Any, str]], touched: Mapping[str, Any]) -> dict[Any, str]:
-        row = self.base.row(id)
-        merged = (stated(row) if row >= 0 else {}) | touched.get(id, {})
+        merged = self._stated(id, stated) | touched.get(id, {})
         return {key: origin for key, origin in merged.items() if origin is not None}
+
+    def _stated(self, id: str, question: Callable[[int], dict[Any, str]]) -> dict[Any, str]:
+        if (id, question) not in self._answers:
+            self._answers[id, question] = question(row) if (row := self.base.row(id)) >= 0 else {}
+        return self._answers[id, question]
 
 
 def _replaced(column: pa.ChunkedArray, rows: Array, values: list[Any]) -> pa.ChunkedArray:

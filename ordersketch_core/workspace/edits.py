@@ -1,5 +1,6 @@
 """The edits that a person can make, each checked and then spelled out as changes."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
@@ -14,7 +15,6 @@ from ordersketch_core.ontology import (
     NARROW,
     RELATED,
     RELATION,
-    REPLACED_BY,
     SYNONYM,
 )
 from ordersketch_core.workspace.log import ADD, CREATE, DROP, LINK, UNLINK
@@ -47,7 +47,7 @@ class Editor(ABC):
             parents = [step.live(parent) for parent in _several(parents)]
             step.do(CREATE, id, "label", _line(label, "A label"))
             step.say("Added {}", id)
-            step.set(id, "definition", definition.strip())
+            step.set(id, "definition", _text(definition or "", "A definition"))
             for parent in parents:
                 step.do(LINK, id, parent)
             for synonym in _several(synonyms):
@@ -94,12 +94,12 @@ class Editor(ABC):
     def define(self, id: str, definition: str, why: str = "") -> None:
         with self.step(why=why) as step:
             step.say("Changed the definition of {}", step.live(id))
-            step.set(id, "definition", definition.strip())
+            step.set(id, "definition", _text(definition or "", "A definition"))
 
     def add_synonym(self, id: str, synonym: str, scope: str = "exact", why: str = "") -> None:
         """`scope` is exact, related, broad or narrow. A synonym that is there already takes the new scope."""
         with self.step(why=why) as step:
-            if (kind := SYNONYM + scope) not in (EXACT, RELATED, BROAD, NARROW):
+            if (kind := f"{SYNONYM}{scope}") not in (EXACT, RELATED, BROAD, NARROW):
                 raise EditError("A synonym is exact, related, broad or narrow.")
             label, synonym = step.draft.field(step.live(id), "label"), _line(synonym, "A synonym")
             step.summary = step.summary or f"Added the synonym “{synonym}” to “{label}”"
@@ -123,9 +123,11 @@ class Editor(ABC):
             if replacement is not None:
                 if step.live(replacement) == id:
                     raise EditError("A concept cannot replace itself.")
-                step.add(id, REPLACED_BY, replacement)
-            step.hand_over(id, replacement, with_parents=False)
-            step.set(id, "retired", True)
+                for other, kind in step.draft.referrers(id):
+                    step.do(DROP, other, kind, id)
+                    if other != replacement:
+                        step.add(other, kind, replacement)
+            step.retire(id, replacement)
 
     def merge_concepts(self, keep: str, absorb: str, why: str = "") -> None:
         """Make two concepts one. The kept one gains the other's links, names and id; the other is retired."""
@@ -134,7 +136,6 @@ class Editor(ABC):
             if step.live(keep) == step.live(absorb):
                 raise EditError("A concept cannot be merged with itself.")
             step.say("Merged {} into {}", absorb, keep)
-            step.hand_over(absorb, keep, with_parents=True)
             own_names = (keep, draft.field(keep, "label"))
             for kind, value in draft.facts(absorb):
                 if kind in (ALIAS, EQUIVALENT) or kind.startswith(RELATION):
@@ -147,20 +148,24 @@ class Editor(ABC):
                 step.add(keep, EXACT, label)
             step.set(keep, "definition", draft.field(keep, "definition") or draft.field(absorb, "definition"))
             step.add(keep, ALIAS, absorb)
-            self.retire(absorb, keep)
+            step.retire(absorb, keep, merged=True)
 
 
 def _scopes(step: Step, id: str, synonym: str) -> set[str]:
     return {kind for kind, value in step.draft.facts(id) if kind.startswith(SYNONYM) and value == synonym}
 
 
+def _text(text: str, what: str) -> str:
+    if not isinstance(text, str) or re.search("[\ud800-\udfff]", text):
+        raise EditError(f"{what} must be text, not {text!a}.")
+    return text.strip()
+
+
 def _line(text: str, what: str) -> str:
-    if not isinstance(text, str):
-        raise EditError(f"{what} must be text, not {text!r}.")
-    if not text.strip():
+    if not _text(text, what):
         raise EditError(f"{what} cannot be empty.")
     return " ".join(text.split())
 
 
 def _several(values: Iterable[str]) -> list[str]:
-    return [values] if isinstance(values, str) else list(dict.fromkeys(values))
+    return [values] if isinstance(values, str) else list(dict.fromkeys(values or ()))

@@ -2,8 +2,8 @@
 
 from ordersketch_core.errors import EditError
 from ordersketch_core.workspace import upgrade
-from ordersketch_core.workspace.log import ADD, DECIDE, LINK, SET, UNLINK, UPGRADE
-from ordersketch_core.workspace.upgrade import Outcome
+from ordersketch_core.workspace.log import DECIDE, LINK, SET, UPGRADE
+from ordersketch_core.workspace.replay import Outcome, substituted
 from ordersketch_core.workspace.workspace import Workspace
 
 
@@ -23,12 +23,11 @@ def settle(workspace: Workspace, key: str, *, apply: bool) -> None:
             raise EditError("That edit is no longer waiting, or there is no replacement to apply it to.")
         step.summary = f"{'Applied' if apply else 'Gave up'} what edit {outcome.edit} did to “{outcome.label}”"
         step.do(DECIDE, UPGRADE, key, apply)
-        for action, id, name, value, *_ in upgrade.substituted(outcome.held if apply else (), outcome.substitutes):
-            if action == SET:
-                step.set(step.known(id), name, value)
-            elif action == LINK:
-                step.link(step.live(id), step.live(name))
-            elif action == ADD:
-                step.add(step.known(id), name, value)
-            elif name in step.draft.parents(id) if action == UNLINK else (name, value) in step.draft.facts(id):
-                step.do(action, id, name, value)
+        for change in substituted(outcome.held if apply else (), outcome.substitutes):
+            if change.action == SET:
+                step.set(step.known(change.concept), change.key, change.value)
+            elif change.action == LINK:
+                step.link(step.live(change.concept), step.live(change.key))
+            else:
+                step.ensure(change._replace(concept=step.known(change.concept), edit=0))
+        step.rehang()

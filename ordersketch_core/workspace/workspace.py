@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from itertools import count
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import pandas as pd
 
@@ -28,7 +28,7 @@ from ordersketch_core.workspace.step import Step
 from ordersketch_core.workspace.store import Store
 from ordersketch_core.workspace.upgrade import Upgrade, replay
 
-SourceLike = Ontology | str | PathLike[str]
+SourceLike: TypeAlias = "Ontology | Workspace | str | PathLike[str]"
 
 _FIRST_SOURCE = 1
 _LARGE_DRAFT = 2000
@@ -50,7 +50,7 @@ class Workspace(Editor):
         self._last_minted = 0
 
     @classmethod
-    def create(cls, path: str | PathLike[str], source: SourceLike | None = None, name: str | None = None) -> Self:
+    def create(cls, path: str | PathLike[str], source: "SourceLike | None" = None, name: str | None = None) -> Self:
         """Make a workspace file from an ontology or its file, or an empty one."""
         path = Path(path).expanduser().absolute()
         ontology = assemble({"id": []}) if source is None else as_ontology(source)
@@ -146,13 +146,16 @@ class Workspace(Editor):
         """Make all edits inside one step with one undo. If any fails, none is saved."""
         with self._lock:
             if self._open_step:
-                yield self._open_step[0]
+                with self._open_step[0].inner():
+                    yield self._open_step[0]
                 return
             try:
                 with self._current(writing=True) as (draft, file):
                     step = Step(draft, self._entry(kind, summary).origin, summary)
                     self._open_step = step, file
                     yield step
+                    if step.spoilt:
+                        raise EditError("An edit in this step failed half-way, so none of it was saved.")
                     entry = self._entry(kind, step.summary or "Several edits", why, tuple(step.changes), step.details)
                     if step.changes or step.details:
                         file.append(entry)
@@ -284,4 +287,5 @@ class Workspace(Editor):
 
 
 def as_ontology(source: SourceLike) -> Ontology:
+    source = source.ontology if isinstance(source, Workspace) else source
     return source if isinstance(source, Ontology) else formats.read(source)

@@ -14,6 +14,7 @@ _PAGES = {
     "browse": ("Browse and edit", "account_tree"),
     "add": ("Add concepts", "add_circle"),
     "checks": ("Checks", "fact_check"),
+    "code_lists": ("Code lists", "list_alt"),
     "embeddings": ("Embeddings", "show_chart"),
     "notes": ("Notes", "clinical_notes"),
     "similarity": ("Similarity", "compare_arrows"),

@@ -105,3 +105,20 @@ def test_a_new_release_and_a_workspace_handed_on(visitor, home, tmp_path):
     visitor.sees_figure("Concepts", "288")
     visitor.go("Browse and edit")
     visitor.open_concept("Bronchial asthma")
+
+
+def test_a_code_list_is_made_and_one_is_checked(visitor, home):
+    visitor.click("Open the clean sample")
+    osk.Workspace.open(next(home.glob("workspaces/*"))).retire("DEMO:0077", "DEMO:0064")
+    visitor.go("Code lists")
+    visitor.type("Everything that is a kind of…", "fever")
+    visitor.click("And another…")
+    visitor.type("Everything that is a kind of…", "pneumonia")
+    visitor.type("Except any kind of…", "viral pneumonia")
+    listed = visitor.download("Download as CSV").read_text("utf-8")
+    assert ("Fever" in listed, "Bacterial pneumonia" in listed, "Viral" in listed) == (True, True, False)
+    assert "ValueSet" in visitor.download("Download as a FHIR ValueSet").read_text("utf-8")
+    visitor.tab("Check a list")
+    visitor.type("Paste a column of codes", "DEMO:0065\nDEMO:0077\nX99")
+    visitor.sees_figure("Unknown", "1")
+    visitor.sees("Lung disease (DEMO:0064)")

@@ -25,7 +25,7 @@ def split_mix(value):
 
 
 def hash_of(id, seed):
-    """The hash as docs/methods.md defines it, in plain integers: the same in any process."""
+    """The hash as docs/embeddings.md defines it, in plain integers: the same in any process."""
     state = 0xCBF29CE484222325
     for byte in id.encode():
         state = (state ^ byte) * 0x100000001B3 % WORD

@@ -97,6 +97,7 @@ def test_counts_weigh_as_repeated_items():
     assert model.similarity(["a", "b", "e"], ["a", "d", "e"], "resnik", information) == pytest.approx(
         np.log([1, 4, 4 / 3])
     )
+    assert (model.information(["d", "e"], counts={"e": 3, "d": 1}).by_group == information.by_group).all()
     for counts in ([1, -1], [0, 0], [1], ["x", 1]):
         with pytest.raises(UsageError):
             model.information(["d", "e"], counts=counts)

@@ -21,7 +21,7 @@ LABELS = (
     "Leukemia; Ménière's disease; Left to right shunt; Hepatitis; Hepatitis A; Eclampsia; Preeclampsia; "
     "Palmar pits; Plantar pits; "
     "Migraine without aura; Diabetes, type 2; Chronic fever; 肺炎; Лихорадка; बुखार; "
-    "Absent; Vomiting; Kidney tumor; Sepsis, unspecified organism"
+    "Absent; Vomiting; Kidney tumor; CD4- cell; Sepsis, unspecified organism"
 )
 
 
@@ -53,6 +53,7 @@ def model():
         ("All is well, all round. ALL SYSTEMS NORMAL", ""),
         ("Treated for ALL and htn", "Leukemia; Hypertension"),
         ("sepsis", "Sepsis, unspecified organism"),
+        ("CD4 cells, CD4- cells", "CD4- cell"),
         ("dropsy and chills", ""),
         ("pulmonary hypertension", "Pulmonary hypertension"),
         ("viral pneumonia", "Viral pneumonia; Pneumonia"),

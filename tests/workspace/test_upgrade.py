@@ -154,3 +154,63 @@ def test_diff_command(run):
         *["moved"] * 4,
     ]
     assert json.loads(run("diff", SAMPLE, SAMPLE, "--json")[1]) == []
+
+
+def merged_into(id, heir):
+    return {id: f"name: Old\nis_obsolete: true\nreplaced_by: {heir}"}
+
+
+def test_a_release_that_merged_the_other_way_round_is_not_overridden(workspace):
+    workspace.merge_concepts("lung", "inf")
+    workspace.upgrade(release(**merged_into("lung", "inf")))
+    assert not any(map(settling.can_apply, settling.waiting(workspace).values()))
+    assert workspace.model.hypernyms("flu")["id"].tolist() == ["inf", "top"]
+
+
+@pytest.mark.parametrize(
+    ("edits", "parent"),
+    [
+        ([("retire", "inf"), ("retire", "flu")], "top"),
+        ([("retire", "flu"), ("retire", "inf")], "top"),
+        ([("retire", "flu", "tb"), ("retire", "tb", "lung")], "lung"),
+        ([("move", "flu", "inf", "lung"), ("retire", "flu")], "lung"),
+    ],
+)
+def test_a_new_child_goes_the_way_its_siblings_went(workspace, edits, parent):
+    for method, *arguments in edits:
+        getattr(workspace, method)(*arguments)
+    workspace.upgrade(release(avian="name: Avian flu\nis_a: flu"))
+    assert parents(workspace, "avian") == [parent]
+
+
+def test_settling_a_retirement_takes_the_releases_new_children_along(workspace):
+    workspace.retire("flu", "tb")
+    workspace.upgrade(release(**merged_into("tb", "lung"), avian="name: Avian flu\nis_a: flu"))
+    settle(workspace)
+    assert parents(workspace, "avian") == ["lung"]
+
+
+def test_a_removed_link_that_moves_to_a_replacement_is_not_called_upstream(workspace):
+    workspace.remove_link("flu", "inf")
+    assert statuses(workspace, **INFECTION_RETIRED) == ["target retired"]
+    settle(workspace)
+    assert parents(workspace, "flu") == []
+
+
+def test_a_local_concept_keeps_its_label_when_the_release_only_points_at_it(workspace):
+    workspace.add_concept("x", "Mine", ["inf"])
+    for changed in ({"y": "name: Theirs\nis_a: x"}, {}):
+        assert statuses(workspace, **changed) == ["still applies"]
+        assert (workspace.ontology.label("x"), parents(workspace, "x")) == ("Mine", ["inf"])
+
+
+def test_retiring_in_favour_of_a_descendant_keeps_the_branch(workspace):
+    workspace.add_concept("avian", "Avian flu", ["flu"])
+    workspace.retire("inf", "avian")
+    assert workspace.model.hypernyms("avian")["id"].tolist() == ["flu", "top"]
+
+
+def test_other_relations_follow_a_replacement(tmp_path):
+    workspace = osk.Workspace.create(tmp_path / "w", release(tb="name: TB\nrelationship: part_of lung"))
+    workspace.retire("lung", "inf")
+    assert workspace.model_of("part_of").is_a("tb", "inf")[0]

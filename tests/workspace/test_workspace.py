@@ -1,5 +1,5 @@
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
@@ -111,3 +111,11 @@ def test_the_library_names_workspaces_and_returns_to_them():
     assert library.path("../clinical") is None
     library.delete(first.path.stem)
     assert {saved.name for saved in library.saved()} == {"clinical (2)", "../up"}
+
+
+def test_an_edit_that_fails_half_way_spoils_its_step(workspace):
+    with pytest.raises(EditError, match="half-way"), workspace.step("Several"), suppress(EditError):
+        workspace.add_concept("a", "A", synonyms=["fine", ""])
+    with pytest.raises(EditError, match="text"):
+        workspace.define("flu", "\ud83d")
+    assert workspace.history().empty

@@ -58,7 +58,7 @@ def write(ontology: Ontology, stream: IO[bytes], ending: str) -> None:
         "resourceType": "CodeSystem",
         "status": "draft",
         "content": "complete",
-        **_source_header(ontology),
+        **source_header(ontology),
     }
     properties = _Properties(header.pop("property", []))
     codes = quoted(to_codes(ontology.ids))
@@ -134,7 +134,7 @@ def _designation_start(kind: str) -> str | None:
     return None
 
 
-def _source_header(ontology: Ontology) -> dict[str, Any]:
+def source_header(ontology: Ontology) -> dict[str, Any]:
     """What a CodeSystem said of itself, if the ontology was read from one."""
     source = ontology.source
     if source.format != "fhir" or not source.content:

@@ -94,6 +94,7 @@ def clear_layout(file: File, options: ReadOptions) -> Layout:
 
 
 def _layout(file: File, chosen: Mapping[str, str]) -> Layout:
+    chosen = {role: str(header) for role, header in (chosen or {}).items()}
     if unknown := sorted(chosen.keys() - ROLES.keys()):
         raise UsageError(f"A column cannot have the role “{unknown[0]}”. The roles are {', '.join(ROLES)}.")
     named = {loose(part) for header in chosen.values() for part in (header, *header.split("|"))}

@@ -11,12 +11,12 @@ import pyarrow.compute as pc
 from ordersketch_core.arrays import Array
 from ordersketch_core.arrays.kernels import kernel
 from ordersketch_core.arrays.strings import Texts, as_bytes, flags, joined, texts
-from ordersketch_core.terms import normalise
+from ordersketch_core.terms import normalise, with_minus_signs
 
 END = "\f"  # follows every text, so that nothing runs on into the next
 
 _GAP, _LETTER, _INNER, _SINGLE = range(4)
-_MARKS = "\f\n.,;:!?()[]/+<>=%。，；：！？、"
+_MARKS = "\f\n.,;:!?()[]/+<>=%−。，；：！？、"
 _INNERS = "'’ʼ\N{SOFT HYPHEN}"
 _UNSPACED_SCRIPTS = [(0x0E00, 0x0EFF), (0x3040, 0x30FF), (0x3400, 0x9FFF), (0x20000, 0x3FFFF)]
 # "Pre-eclampsia" is one word, and no mention of eclampsia. A soft hyphen takes up the same place.
@@ -37,11 +37,7 @@ class Tokens:
         notes = joined(notes, END)
         text_starts = np.concatenate([[0], np.cumsum(pc.utf8_length(notes).to_numpy())])
         text = as_bytes(notes).decode()
-        fused = (
-            as_bytes(pc.replace_substring_regex(notes, _PREFIX, "\\1\N{SOFT HYPHEN}")).decode()
-            if "-" in text or not text.isascii()
-            else text
-        )
+        fused = as_bytes(pc.replace_substring_regex(with_minus_signs(notes), _PREFIX, "\\1\N{SOFT HYPHEN}")).decode()
         points = np.frombuffer(fused.encode("utf-32-le"), np.uint32)
         starts, ends, hashes = (
             np.empty(len(points), np.int32),

@@ -1,0 +1,107 @@
+"""Make a list of codes, or check one."""
+
+from functools import partial
+
+import streamlit as st
+
+import ordersketch_core as osk
+from ordersketch_core import code_lists
+from ordersketch_core.errors import counted
+from ordersketch_core.formats.table import csv_bytes
+from pages.widgets import concept_view, lists, markup, navigation, session
+from pages.widgets.markup import action, concept, html, joined
+from pages.widgets.pickers import pick_concept
+
+STATUSES = {"unknown": "Unknown", "retired": "Retired", "alias": "Another code for", "current": "Current"}
+
+
+def chosen_concepts(label: str, key: str) -> list[str]:
+    """Those kept so far, and the one being typed."""
+    kept: list[str] = st.session_state.setdefault(f"{key} kept", [])
+    kept[:] = [id for id in kept if (found := model.ontology.concept(id)) and not found.retired]
+    typed = pick_concept(model, label, key)
+
+    def keep(id: str) -> None:
+        kept.append(id)
+        st.session_state[key] = ""
+
+    if typed and typed not in kept:
+        st.button("And another…", key=f"{key} more", type="tertiary", on_click=keep, args=(typed,))
+    if kept:
+        items = (html("{} {}", concept(id, model.ontology.label(id)), action("drop", id, "✕", "Remove")) for id in kept)
+        markup.clickable(markup.bullets(items), f"{key} list", drop=kept.remove)
+    return [*kept, *filter(None, [typed])]
+
+
+def make() -> None:
+    choices, result = st.columns([2, 3], gap="medium")
+    with choices:
+        under, excluding = (
+            chosen_concepts("Everything that is a kind of…", "under"),
+            chosen_concepts("Except any kind of…", "except"),
+        )
+    with result:
+        if not under:
+            markup.tell("Type a concept on the left to list it with everything beneath it.")
+            return
+        found = osk.code_list(model, under, excluding)
+        markup.tell(f"The list has {counted(len(found), 'concept')}.")
+        if found["in_loop"].any():
+            markup.tell(concept_view.LOOP_WARNING, "warning")
+        if found.empty:
+            return
+        downloads = st.container(horizontal=True)
+        markup.clickable(
+            markup.table(
+                ["Code", "Concept"],
+                [(row.id, concept(row.id, row.label)) for row in lists.page_of(found, "codes").itertuples()],
+            ),
+            "codes",
+        )
+        system = st.text_input(
+            "The codes’ system, for the ValueSet",
+            session.remembered("system", model.ontology.source, partial(code_lists.default_system, model.ontology)),
+        )
+        with downloads:
+            lists.download("Download as CSV", partial(csv_bytes, found[["id", "label"]]), "code-list.csv", primary=True)
+            lists.download(
+                "Download as a FHIR ValueSet",
+                partial(code_lists.value_set_bytes, model.ontology, found, system),
+                "value-set.json",
+            )
+
+
+def check() -> None:
+    given, result = st.columns([1, 3], gap="medium")
+    typed = given.text_area("Paste a column of codes", key="codes to check", height=300, persist_state="session")
+    given.button("Check the codes", type="primary")  # the click hands the text over
+    with result:
+        if (found := osk.check_codes(model.ontology, typed.splitlines())).empty:
+            markup.tell("Paste codes on the left, one on each line, to see which are unknown or retired.")
+            return
+        counts = found["status"].value_counts()
+        for column, status in zip(st.columns(3), ("unknown", "retired", "current"), strict=True):
+            column.metric(
+                STATUSES[status],
+                f"{counts.get(status, 0) + (status == 'current') * counts.get('alias', 0):,}",
+                border=True,
+            )
+        worst_first = found.sort_values("status", key=lambda column: column.map(list(STATUSES).index), kind="stable")
+        rows = [
+            (
+                row.code,
+                STATUSES[row.status],
+                concept(row.id, row.label),
+                joined(
+                    (concept(id, f"{model.ontology.label(id)} ({id})") for id in row.replaced_by.split("|") if id), ", "
+                ),
+            )
+            for row in lists.page_of(worst_first, "checked").itertuples()
+        ]
+        markup.clickable(markup.table(["Code", "", "Concept", "Replaced by"], rows), "checked")
+        lists.download("Download the result", partial(csv_bytes, found), "checked-codes.csv")
+
+
+navigation.heading("Code lists", "For a query, a form or an audit.")
+model = session.workspace().model
+navigation.tabs("code lists tab", {"Make a list": make, "Check a list": check})
