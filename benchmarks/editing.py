@@ -38,6 +38,12 @@ def main() -> None:
                 "one build",
                 build,
             )
+        compare(
+            "add a concept, then all vectors and codes",
+            lambda: (edits["add a concept"](), workspace.model.embedded()),
+            "one build",
+            build,
+        )
         usual = list(edits.values())[:4]
         while len(workspace.log.entries) < 10_000:
             usual[len(workspace.log.entries) % 4]()

@@ -37,15 +37,7 @@ def build(
 
     `order_bits` is a multiple of 64, by default chosen from the sizes of the upper sets.
     """
-    expect_ontologies(ontology)
-    if not isinstance(dim, Integral) or not 1 <= dim <= limits.DIMENSION:
-        raise UsageError(f"The dimension must be a whole number from 1 to {limits.DIMENSION:,}.")
-    if not isinstance(seed, Integral):
-        raise UsageError("The seed must be a whole number.")
-    if order_bits is not None and order_bits not in range(64, limits.ORDER_BITS + 1, 64):
-        raise UsageError(f"Order codes take a multiple of 64 bits, up to {limits.ORDER_BITS:,}.")
-    relation = relation if relation in ontology.relations else relation.strip().replace("-", "_")
-    return Model(ontology, int(dim), int(seed), relation, int(order_bits or 0) or None)
+    return Model(ontology, dim, seed, relation, order_bits).embedded()
 
 
 class Model:
@@ -55,19 +47,28 @@ class Model:
     """
 
     def __init__(self, ontology: Ontology, dim: int, seed: int, relation: str, order_bits: int | None) -> None:
-        self.ontology, self.dim, self.seed, self.relation = ontology, dim, seed, relation
+        expect_ontologies(ontology)
+        _check_settings(dim, seed, order_bits)
+        relation = relation if relation in ontology.relations else str(relation).strip().replace("-", "_")
+        self.ontology, self.dim, self.seed, self.relation = ontology, int(dim), int(seed), relation
         self.timings: dict[str, float] = {}  # seconds, by stage
         self._made: dict[Hashable, Any] = {}
         self.hierarchy = self._timed("Finding loops", lambda: Hierarchy(ontology, relation))
         self._timed("Collecting upper sets", lambda: self.hierarchy.upper_sets)
-        self.embedding = self._timed("Hashing", lambda: Embedding(self.hierarchy, dim, seed, order_bits))
-        self._timed("Sketching vectors", lambda: self.embedding.vectors)
-        self._timed("Setting order codes", lambda: self.embedding.codes)
+        self.embedding = self._timed(
+            "Hashing", lambda: Embedding(self.hierarchy, self.dim, self.seed, int(order_bits or 0))
+        )
         self.order_bits = self.embedding.order_bits
         self.lookup, self.measures = Lookup(self.hierarchy), Measures(self.hierarchy)
 
     def __repr__(self) -> str:
         return f"<Model of {self.ontology!r}, {self.relation}, dim={self.dim}, seed={self.seed}>"
+
+    def embedded(self) -> "Model":
+        """Compute all vectors and order codes now, and not on first use."""
+        self._timed("Sketching vectors", lambda: self.embedding.vectors)
+        self._timed("Setting order codes", lambda: self.embedding.codes)
+        return self
 
     # The hierarchy
 
@@ -251,5 +252,14 @@ class Model:
         progress.report(stage)
         started = perf_counter()
         result = compute()
-        self.timings[stage] = perf_counter() - started
+        self.timings.setdefault(stage, perf_counter() - started)
         return result
+
+
+def _check_settings(dim: int, seed: int, order_bits: int | None) -> None:
+    if not isinstance(dim, Integral) or not 1 <= dim <= limits.DIMENSION:
+        raise UsageError(f"The dimension must be a whole number from 1 to {limits.DIMENSION:,}.")
+    if not isinstance(seed, Integral):
+        raise UsageError("The seed must be a whole number.")
+    if order_bits is not None and order_bits not in range(64, limits.ORDER_BITS + 1, 64):
+        raise UsageError(f"Order codes take a multiple of 64 bits, up to {limits.ORDER_BITS:,}.")

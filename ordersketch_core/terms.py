@@ -8,10 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.kernels import in_parallel, kernel
+from ordersketch_core.arrays.kernels import kernel
 from ordersketch_core.arrays.ragged import Ragged
 from ordersketch_core.arrays.strings import (
-    TEXT,
     Buffers,
     StringIndex,
     Texts,
@@ -56,21 +55,6 @@ def normalise(terms: Texts) -> Texts:
     >>> normalise(texts(["Ménière’s  disease", "CD4+ T-cell"])).to_pylist()
     ['menieres disease', 'cd4 + t cell']
     """
-    return texts(pa.chunked_array(in_parallel(lambda part: _normalise(terms[part]), len(terms)), TEXT))
-
-
-def with_minus_signs(terms: Texts) -> Texts:
-    """The dash of "CD4-" is no hyphen, and must not be dropped like one. Every character keeps its place."""
-    offsets, data = buffers(terms)
-    has_dash = (data[offsets[0] : offsets[-1]] == ord("-")).any()
-    return pc.replace_substring_regex(terms, r"([0-9A-Z]|Rh)-([\s,.;)]|$)", r"\1−\2") if has_dash else terms
-
-
-def normalise_one(term: str) -> str:
-    return normalise(texts([term]))[0].as_py()
-
-
-def _normalise(terms: Texts) -> Texts:
     terms = with_minus_signs(terms)
     beyond_ascii = pc.invert(pc.string_is_ascii(terms))
     if beyond_ascii.true_count:
@@ -82,7 +66,18 @@ def _normalise(terms: Texts) -> Texts:
         np.empty(2 * (offsets[-1] - offsets[0]), np.uint8),
     )
     _fold_bytes((offsets, data), new_offsets, new_data)
-    return from_buffers(new_offsets, new_data[: new_offsets[-1]].copy())
+    return from_buffers(new_offsets, new_data[: new_offsets[-1]])
+
+
+def with_minus_signs(terms: Texts) -> Texts:
+    """The dash of "CD4-" is no hyphen, and must not be dropped like one. Every character keeps its place."""
+    offsets, data = buffers(terms)
+    has_dash = (data[offsets[0] : offsets[-1]] == ord("-")).any()
+    return pc.replace_substring_regex(terms, r"([0-9A-Z]|Rh)-([\s,.;)]|$)", r"\1−\2") if has_dash else terms
+
+
+def normalise_one(term: str) -> str:
+    return normalise(texts([term]))[0].as_py()
 
 
 @kernel

@@ -13,7 +13,7 @@ def choose(id: str) -> None:
 
 
 def results(query: str) -> None:
-    found = model.search(query)
+    found = session.remembered("search", (model.hierarchy, query), lambda: model.search(query))
     if found.empty:
         st.caption("Nothing matches. Try fewer letters, or another word.")
     rows = (

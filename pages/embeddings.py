@@ -19,7 +19,7 @@ def settings() -> Model:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if len(relations) > 1:
             st.selectbox("Relation", relations, key="relation", width=200, persist_state="session")
-        model = workspace.model_of(session.relation())
+        model = workspace.model_of(session.relation()).embedded()
         dim = st.number_input(
             "Dimension", 1, limits.DIMENSION, model.dim, 10, width=150, help="The length of each vector."
         )

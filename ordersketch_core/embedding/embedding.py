@@ -37,7 +37,8 @@ class Embedding:
 
     def scores_above(self, senses: Ragged, rows: Array) -> Array:
         """The ratio R of one term's senses beneath each of these concepts."""
-        return ratios(self.joint_vectors(senses), self.vectors[rows], np.zeros(len(rows), int), np.arange(len(rows)))
+        upper = self.sketcher.sketch(self.hierarchy.upper_sets, self.hierarchy.group[rows])
+        return ratios(self.joint_vectors(senses), upper, np.zeros(len(rows), int), np.arange(len(rows)))
 
     def joint_vectors(self, concepts: Ragged) -> Array:
         return self.sketcher.sketch(self.joint_upper_sets(concepts))

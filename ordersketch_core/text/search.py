@@ -20,23 +20,23 @@ class Search:
     def __init__(self, ontology: Ontology, terms: Terms) -> None:
         self._ontology = ontology
         aliases, retired = ontology.facts(ALIAS), np.arange(len(ontology), len(ontology.ids))
-        others = pa.concat_arrays([ontology.labels[len(ontology) :], ontology.ids, texts(aliases["value"])])
-        self._written = pa.chunked_array([terms.written, others])
-        self._names = pa.concat_arrays([terms.normalised, normalise(others)])
+        others = [ontology.labels[len(ontology) :], ontology.ids, texts(aliases["value"])]
+        self._written, self._names = [terms.written, *others], [terms.normalised, *map(normalise, others)]
         self._concept = np.concatenate(
             [terms.concept, retired, np.arange(len(ontology.ids)), aliases["concept"].to_numpy()]
         )
         self._term_count = len(terms) + len(retired)
-        self._exact = np.concatenate([terms.exact, np.ones(len(others), bool)])
+        self._exact = np.concatenate([terms.exact, np.ones(len(self._concept) - len(terms), bool)])
 
     def find(self, query: str, limit: int = 20) -> pd.DataFrame:
         """id, label, matched (the name that fits), retired. Each word typed must begin a word of the name."""
         typed = normalise_one(query.rstrip("- "))  # a dash at the end is a word half typed
-        entries, names = np.arange(len(self._names) if typed else 0), self._names
-        for word in sorted(set(typed.split()), key=len, reverse=True):
-            entries = entries[_has_word_starting(names, word)]
-            names = self._names.take(entries)
-        names = self._names.take(entries)
+        longest, *rest = sorted(set(typed.split()), key=len, reverse=True) or [" "]  # no word starts with that
+        entries = np.flatnonzero(np.concatenate([_has_word_starting(names, longest) for names in self._names]))
+        names = _take(self._names, entries)
+        for word in rest:
+            fits = _has_word_starting(names, word)
+            entries, names = entries[fits], names.filter(fits)
         concepts = self._concept[entries]
         faults = [  # the weightiest first
             ~flags(pc.equal(names, typed)),
@@ -54,7 +54,15 @@ class Search:
         best = np.sort(np.partition(rank, enough - 1)[:enough]) & 0xFFFFFFFF
         best = best[~pd.Series(self._concept[best]).duplicated().to_numpy()][:limit]
         rows = self._concept[best]
-        return self._ontology.describe(rows, matched=self._written.take(best), retired=rows >= len(self._ontology))
+        return self._ontology.describe(rows, matched=_take(self._written, best), retired=rows >= len(self._ontology))
+
+
+def _take(parts: list[Texts], entries: Array) -> Texts:
+    """As from the parts end to end, which Arrow would first copy into one."""
+    order, starts = np.argsort(entries, kind="stable"), np.cumsum([0, *map(len, parts)])
+    pieces = np.split(entries[order], np.searchsorted(entries[order], starts[1:-1]))
+    taken = [part.take(piece - start) for part, piece, start in zip(parts, pieces, starts, strict=False)]
+    return pa.concat_arrays(taken).take(np.argsort(order, kind="stable"))
 
 
 def _has_word_starting(names: Texts, word: str) -> Array:

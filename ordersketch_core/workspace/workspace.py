@@ -109,13 +109,19 @@ class Workspace(Editor):
             if model and model.ontology is self.ontology and self.settings(relation).items() <= vars(model).items():
                 return model
             del model  # so that two large models are never held at once
-            return self.rebuild(relation)
+            return self._build(relation, {})
 
     def rebuild(self, relation: str = IS_A, **settings: Any) -> Model:
         """Build afresh, and keep the `dim`, `seed` and `order_bits` used until they are next given."""
+        return self._build(relation, settings, embedded=True)
+
+    def _build(self, relation: str, settings: dict[str, Any], *, embedded: bool = False) -> Model:
+        """After an edit, answers do not wait for the embeddings."""
         with self._lock:
             self._models.pop(relation, None)
-            model = build(self.ontology, relation=relation, **self.settings(relation) | settings)
+            model = (build if embedded else Model)(
+                self.ontology, relation=relation, **self.settings(relation) | settings
+            )
             widths = self._settings["order_bits"] | {model.relation: model.order_bits}
             used = {"dim": model.dim, "seed": model.seed, "order_bits": widths}
             if changed := {key: value for key, value in used.items() if value != self._settings[key]}:

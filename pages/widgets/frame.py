@@ -41,7 +41,7 @@ def _free_old_models(workspace: "osk.Workspace | None") -> None:
     state = workspace and (workspace.path, workspace.builds)
     if st.session_state.get("last drawn") != state:
         st.session_state["last drawn"] = state
-        threading.Timer(0.2, gc.collect).start()
+        threading.Timer(0.1, gc.collect).start()
 
 
 def explain(error: Exception) -> bool:
