@@ -9,6 +9,7 @@ import numpy as np
 import ordersketch_core as osk
 from benchmarks import measure
 from benchmarks.fetch import fetch
+from benchmarks.order_quality import parts_of_speech
 from benchmarks.synthetic import synthetic
 from ordersketch_core.arrays import Array
 from ordersketch_core.assembly import assemble
@@ -28,17 +29,6 @@ def core_nouns(folder: Path) -> list[str]:
     keys = re.findall(r"^n \[(.+?)\]", (folder / "core-wordnet.txt").read_text("utf-8"), re.MULTILINE)
     senses = {lemma.key(): lemma.synset().name() for key in keys for lemma in corpus.lemmas(key.split("%")[0], "n")}
     return sorted({senses[key.lower()] for key in keys if key.lower() in senses})
-
-
-def nouns_in_file_order(folder: Path) -> osk.Ontology:
-    """The paper keeps the first hypernym in WordNet's file, and NLTK holds them in a set."""
-    corpus, children, parents = Corpus(files_at(folder / "wordnet.zip")), [], []
-    ids = {synset.offset(): synset.name() for synset in corpus.all_synsets("n")}
-    for line in corpus.open("data.noun"):
-        for offset in re.findall(r" @i? (\d{8}) n ", line):
-            children.append(ids[int(line[:8])])
-            parents.append(ids[int(offset)])
-    return assemble({"id": list(ids.values())}, {"child": children, "parent": parents})
 
 
 def all_pairs(ontology: osk.Ontology, ids: list[str]) -> tuple[Array, Array]:
@@ -87,7 +77,7 @@ def paper(nouns: osk.Ontology, core: list[str]) -> None:
 def main() -> None:
     folder = measure.DATA / "wordnet"
     wordnet, core = osk.read(folder / "wordnet.zip"), core_nouns(folder)
-    nouns = nouns_in_file_order(folder)
+    nouns = parts_of_speech(wordnet, "n")
     paper(nouns, core)
 
     measure.heading("Fitted codes: r / rho with LCH", ["Pairs", *map(str, WIDTHS), "Seconds at 128"])

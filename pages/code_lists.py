@@ -26,7 +26,7 @@ def chosen_concepts(label: str, key: str) -> list[str]:
         st.session_state[key] = ""
 
     if typed and typed not in kept:
-        st.button("And another…", key=f"{key} more", type="tertiary", on_click=keep, args=(typed,))
+        st.button("And another…", key=f"{key} more", icon=":material/add:", on_click=keep, args=(typed,))
     if kept:
         items = (html("{} {}", concept(id, model.ontology.label(id)), action("drop", id, "✕", "Remove")) for id in kept)
         markup.clickable(markup.bullets(items), f"{key} list", drop=kept.remove)

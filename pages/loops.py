@@ -91,6 +91,7 @@ def confirm(loop: Loop, decision: Decision) -> None:
         editing.button(
             ACTIONS[decision.action][1],
             lambda: loop_decisions.decide(workspace, loop, decision, st.session_state["why"]),
+            key=f"decide {decision.action} {decision.ids[:2]}",  # so that a double click does not reach the next loop
         )
 
 

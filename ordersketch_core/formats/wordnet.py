@@ -1,6 +1,7 @@
 """WordNet's database files, through NLTK's corpus reader. A synset is a concept; its lemmas are its terms."""
 
 import io
+import re
 import warnings
 from pathlib import PurePosixPath
 from typing import IO, Any
@@ -47,6 +48,16 @@ class Corpus(WordNetCorpusReader):
     def open(self, file: str) -> IO[str]:
         return self.root.join(file).open("utf-8")
 
+    def parents(self, synset: Any) -> list[Any]:
+        """In the file's order, the most telling first. NLTK keeps them in a set."""
+        parents = synset.hypernyms() + synset.instance_hypernyms()
+        if len(parents) > 1:
+            stream = self.open("data.noun" if synset.pos() == "n" else "data.verb")
+            stream.seek(synset.offset())
+            stated = re.findall(r" @i? (\d{8}) ", stream.readline())
+            parents.sort(key=lambda parent: stated.index(f"{parent.offset():08}"))
+        return parents
+
     def map_wn(self, version: str = "wordnet") -> Any:
         """Only translations need this, and it would look for a second WordNet."""
 
@@ -54,15 +65,15 @@ class Corpus(WordNetCorpusReader):
 def read(files: list[File], options: ReadOptions) -> Ontology:
     records = Records()
     try:
-        for count, synset in enumerate(Corpus(files).all_synsets()):
+        corpus = Corpus(files)
+        for count, synset in enumerate(corpus.all_synsets()):
             if count % 5000 == 0:
                 progress.report("Reading WordNet", count / _USUAL_COUNT)
             id, (label, *synonyms) = synset.name(), [name.replace("_", " ") for name in synset.lemma_names()]
             records.concept(id, label, synset.definition())
             for synonym in synonyms:
                 records.fact(id, EXACT, synonym)
-            # NLTK keeps these in sets, whose order changes from one process to the next.
-            for parent in sorted(synset.hypernyms() + synset.instance_hypernyms()):
+            for parent in corpus.parents(synset):
                 records.link(id, parent.name())
             for relation, holonyms in _HOLONYMS.items():
                 for whole in sorted(getattr(synset, holonyms)()):

@@ -1,6 +1,6 @@
 """Collapse loops and number what remains parents first, in one pass.
 
-This is Tarjan's algorithm (SIAM J. Comput. 1(2), 1972) without recursion. SciPy finds the same
+This is Tarjan's algorithm without recursion. SciPy finds the same
 components, but promises no order among them.
 """
 

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from scipy import stats
 
-from benchmarks.similarity_codes import all_pairs, core_nouns, nouns_in_file_order
+from benchmarks.order_quality import parts_of_speech
+from benchmarks.similarity_codes import all_pairs, core_nouns
 from benchmarks.synthetic import synthetic
 from ordersketch_core.errors import UsageError
 from ordersketch_core.hierarchy.graph import Hierarchy
@@ -22,8 +23,8 @@ def core(data):
 
 
 @pytest.fixture(scope="module")
-def nouns(data):
-    return nouns_in_file_order(data / "wordnet")
+def nouns(wordnet):
+    return parts_of_speech(wordnet, "n")
 
 
 @pytest.mark.parametrize(("pairs", "words"), [(0, 1), (50, 3), (500_000, 2)])

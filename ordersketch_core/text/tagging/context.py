@@ -1,6 +1,6 @@
 """Whether a mention is affirmed, negated, uncertain or about a relative.
 
-The scheme is that of NegEx (Chapman et al., 2001): a cue holds forwards or backwards until the sentence
+The scheme is that of NegEx: a cue holds forwards or backwards until the sentence
 ends or turns. Masks here have one entry for each token.
 """
 
