@@ -61,9 +61,9 @@ def _read_tree(file: File, found: Records) -> None:
     for number, line in enumerate(map(str.strip, lines), 1):
         if match := _TREE_LINE.fullmatch(line):
             found.concept(match[2], match[1].strip())
-        elif line and number == len(lines):
+        elif line.strip(";") and number == len(lines):
             raise ReadError(file.name, "the file stops in the middle of a line.", f"line {number:,}")
-        elif line:
+        elif line.strip(";"):
             skipped.append(f"{number:,}")
     if skipped:
         found.notices.append(

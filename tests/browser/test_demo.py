@@ -9,6 +9,15 @@ from tests.browser.driver import Visitor, serving
 from tests.support import SAMPLE
 
 
+def is_emptied(folder):
+    """Whether the visitors' folders go, once the server has noticed that they left."""
+    for _ in range(600):
+        if not any(folder.glob("ordersketch-demo-*")):
+            return True
+        time.sleep(0.1)
+    return False
+
+
 def test_ten_visitors_never_see_each_others_data_or_the_hosts(browser, home, tmp_path, monkeypatch):
     private = Library.of_user().create("Private list", osk.read(SAMPLE))
     monkeypatch.setenv("TMPDIR", str(tmp_path))
@@ -33,20 +42,19 @@ def test_ten_visitors_never_see_each_others_data_or_the_hosts(browser, home, tmp
         ]
         for visitor in visitors:
             visitor.page.context.close()
-        for _ in range(300):
-            time.sleep(0.1 * any(tmp_path.glob("ordersketch-demo-*")))
-        assert not any(tmp_path.glob("ordersketch-demo-*"))
+        assert is_emptied(tmp_path)
     assert sorted(path.name for path in home.iterdir()) == ["server.log", "workspaces"]
 
 
-def test_the_demo_turns_away_one_visitor_too_many(browser, home):
+def test_the_demo_turns_away_one_visitor_too_many(browser, home, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
     start = "from ordersketch_core import cli, limits; limits.DEMO_VISITORS = 1; cli.main()"
     with serving(home, "--demo", script=start) as address:
         first, late = Visitor(browser, address), browser.new_page()
         late.goto(address)
         expect(late.get_by_text("The demo is full")).to_be_visible()
         first.page.context.close()
-        time.sleep(1)
+        assert is_emptied(tmp_path)
         late.reload()
         expect(late.get_by_text("Loops to review").first).to_be_visible()
         late.close()
