@@ -59,16 +59,14 @@ def write_table(table: Any, path: Path) -> None:
 def similarity_codes_writer(bits: int) -> Callable[[Model, IO[bytes]], None]:
     def write(model: Model, stream: IO[bytes]) -> None:
         codes = model.similarity_codes(bits=bits).astype("<u8").view(np.uint8)
-        ids, settings = np.array(model.ontology.concepts["id"], str), exports.settings_json(model.embedding)
-        np.savez(stream, allow_pickle=False, ids=ids, codes=codes, settings=np.array(settings))
+        exports.save_npz(model.embedding, stream, ids=np.array(model.ontology.concepts["id"], str), codes=codes)
 
     return write
 
 
 def note_vectors_writer(names: Texts, vectors: Array) -> Callable[[Model, IO[bytes]], None]:
     def write(model: Model, stream: IO[bytes]) -> None:
-        notes, settings = np.array(names.to_pylist(), str), exports.settings_json(model.embedding)
-        np.savez(stream, allow_pickle=False, notes=notes, vectors=vectors, settings=np.array(settings))
+        exports.save_npz(model.embedding, stream, notes=np.array(names.to_pylist(), str), vectors=vectors)
 
     return write
 

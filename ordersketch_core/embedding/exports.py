@@ -46,16 +46,20 @@ def settings_json(embedding: Embedding) -> str:
     return json.dumps(settings)
 
 
+def save_npz(embedding: Embedding, stream: IO[bytes], **arrays: Array) -> None:
+    """The arrays, with the settings that made them and no pickles."""
+    np.savez(stream, allow_pickle=False, **arrays, settings=np.array(settings_json(embedding)))
+
+
 def write_npz(embedding: Embedding, stream: IO[bytes]) -> None:
     hierarchy = embedding.hierarchy
-    np.savez(
+    save_npz(
+        embedding,
         stream,
-        allow_pickle=False,
         ids=np.array(hierarchy.ontology.ids[: len(hierarchy)].to_pylist(), str),
         vectors=embedding.vectors,
         upper_set_sizes=hierarchy.upper_sets.sizes[hierarchy.group],
         order_codes=take_rows(embedding.codes, hierarchy.group),
-        settings=np.array(settings_json(embedding)),
     )
 
 

@@ -17,18 +17,9 @@ class Sketcher:
 
     def __init__(self, hashes: Array, dim: int) -> None:
         self.dim = dim
+        coordinates, is_positive = (hashes >> np.uint64(32)) * np.uint64(dim) >> np.uint64(32), hashes & np.uint64(1)
         # Packed into 16 bits, the table of half a million groups stays in the processor's cache.
-        self._packed = (((hashes >> np.uint64(32)) * np.uint64(dim) >> np.uint64(32)) << np.uint64(1)).astype(
-            np.int16
-        ) | (hashes & np.uint64(1)).astype(np.int16)
-
-    @property
-    def coordinates(self) -> Array:
-        return self._packed >> 1
-
-    @property
-    def signs(self) -> Array:
-        return 2 * (self._packed & 1) - 1
+        self._packed = (coordinates << np.uint64(1) | is_positive).astype(np.int16)
 
     def sketch(self, sets: Ragged, rows: Array | None = None) -> Array:
         """One vector for each set of groups, or for the sets in `rows`."""
