@@ -10,7 +10,8 @@ OBO = "http://purl.obolibrary.org/obo/"
 OURS = "urn:ordersketch:"  # for ids and properties that have no IRI of their own
 
 _OUR_ID = OURS + "id:"
-_PREFIX, _LOCAL = "([A-Za-z][A-Za-z0-9]*)", "([A-Za-z0-9][A-Za-z0-9_.-]*)"
+# The last underscore parts them, since a prefix may hold one: APOLLO_SV_00000001.
+_PREFIX, _LOCAL = "([A-Za-z][A-Za-z0-9_]*?)", "([A-Za-z0-9.-]+)"
 OBO_IRI = rf"^https?://purl\.obolibrary\.org/obo/{_PREFIX}_{_LOCAL}$"
 _CURIE = rf"^{_PREFIX}:{_LOCAL}$"
 _URL_PART = r"(?:[\p{L}\p{N}_.~!$&'()*+,;=:@/?-]|%[0-9A-Fa-f]{2})*"

@@ -77,3 +77,10 @@ def test_an_export_says_what_of_the_source_it_leaves_out(run, tmp_path):
     osk.write(osk.read(SAMPLE), tmp_path / "a.obo")
     assert "comments" in run("convert", tmp_path / "a.obo", tmp_path / "b.csv")[2]
     assert "Left out" not in run("convert", tmp_path / "a.obo", tmp_path / "b.obo")[2]
+
+
+def test_a_prefix_with_an_underscore_gives_one_id_in_every_syntax(tmp_path):
+    iri = "http://purl.obolibrary.org/obo/APOLLO_SV_0001"
+    for text in (f"[Term]\nid: {iri}\nname: x\n", f"<{iri}> a <http://www.w3.org/2002/07/owl#Class> .\n"):
+        (tmp_path / "source").write_text(text)
+        assert osk.read(tmp_path / "source").concepts["id"].tolist() == ["APOLLO_SV:0001"]

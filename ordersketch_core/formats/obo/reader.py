@@ -12,8 +12,9 @@ from ordersketch_core.arrays import Array
 from ordersketch_core.arrays.strings import Texts, buffers, flags, texts
 from ordersketch_core.assembly import assemble
 from ordersketch_core.errors import ReadError, counted, some
+from ordersketch_core.formats.iris import OBO, OBO_IRI
 from ordersketch_core.formats.obo.scanner import Tag, scan
-from ordersketch_core.formats.obo.vocabulary import KINDS, OBO_IRI, OBO_ROOT, PART_OF
+from ordersketch_core.formats.obo.vocabulary import KINDS, PART_OF
 from ordersketch_core.ontology import ANNOTATION, RELATION, Ontology
 
 _KIND_OF_TAG = [KINDS.get(tag, "") for tag in Tag]
@@ -61,7 +62,7 @@ class Document:
         clauses = self.clauses
         values = clauses.values(rows)
         sizes = np.diff(buffers(values)[0])
-        long = np.flatnonzero(sizes > len(OBO_ROOT))
+        long = np.flatnonzero(sizes > len(OBO))
         tags, spans = clauses.tags[rows[long]], clauses.ends[rows[long]] - clauses.starts[rows[long]]
         is_id = (tags >= Tag.ID.value) & (tags <= Tag.RELATIONSHIP.value) | (tags == Tag.KEY.value)
         if not len(long := long[is_id & (spans == sizes[long])]):

@@ -4,8 +4,6 @@ from ordersketch_core import ontology
 from ordersketch_core.formats.obo.scanner import Tag
 
 PART_OF = "BFO:0000050"
-OBO_ROOT = "http://purl.obolibrary.org/obo/"
-OBO_IRI = r"^https?://purl\.obolibrary\.org/obo/([A-Za-z][A-Za-z0-9_]*?)_([A-Za-z0-9.-]+)$"
 
 SCOPES = {
     Tag.EXACT: ontology.EXACT,

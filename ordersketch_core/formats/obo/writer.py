@@ -13,8 +13,9 @@ from ordersketch_core.arrays.ragged import Ragged
 from ordersketch_core.arrays.strings import Texts, as_bytes, flags, joined, repeated, texts
 from ordersketch_core.differences import FIELDS
 from ordersketch_core.errors import WriteError
+from ordersketch_core.formats.iris import OBO_IRI
 from ordersketch_core.formats.obo.scanner import Tag
-from ordersketch_core.formats.obo.vocabulary import KINDS, OBO_IRI, PART_OF, SCOPES
+from ordersketch_core.formats.obo.vocabulary import KINDS, PART_OF, SCOPES
 from ordersketch_core.ontology import ANNOTATION, RELATION, Ontology
 
 Lines = tuple[Array, Texts]  # the row of the concept that each line is about, and the lines
