@@ -185,15 +185,15 @@ def rows_by_id_or_alias(ids: Texts, index: StringIndex, facts: pa.Table) -> Arra
 
 def _distinct_links(links: pa.Table) -> pa.Table:
     keys = pair_keys(links["child"].to_numpy(), links["parent"].to_numpy())
-    return _distinct(links, keys, ["child", "parent"])
+    return distinct_rows(links, keys, ["child", "parent"])
 
 
 def _distinct_facts(facts: pa.Table) -> pa.Table:
     keys = hashes(texts(facts["value"])) + facts["concept"].to_numpy().astype(np.uint64)
-    return _distinct(facts, keys, ["concept", "kind", "value"])
+    return distinct_rows(facts, keys, ["concept", "kind", "value"])
 
 
-def _distinct(table: pa.Table, keys: Array, columns: list[str]) -> pa.Table:
+def distinct_rows(table: pa.Table, keys: Array, columns: list[str]) -> pa.Table:
     """Drop repeated rows. Equal rows have equal keys, so only rows that share a key are compared."""
     ordered = np.sort(keys)
     shared = ordered[1:][ordered[1:] == ordered[:-1]]

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordersketch_core.arrays import Array
 from ordersketch_core.arrays.strings import TEXT, hashes, texts
 from ordersketch_core.assembly import with_column
 from ordersketch_core.errors import ReadError, some
@@ -65,13 +66,17 @@ class Components(Release):
         if not files:
             return pa.schema(types).empty_table()
         versioned = {**types, "id": TEXT if "refsetId" in types else NUMBER, "effectiveTime": _DATE}
-        rows = pa.concat_tables(_keyed(table) for file in files for table in self.tables(file, versioned))
-        rows = _latest(rows).select(list(types))
-        return _active(rows) if active_only else rows
+        # Inactive rows are most of a release, so only their ids and dates are held.
+        versions, rows, is_wanted = [], [], []
+        for table in (_keyed(table) for file in files for table in self.tables(file, versioned)):
+            versions.append(table.select(["id", "effectiveTime"]))
+            is_wanted.append((table["active"].to_numpy() == 1) | (not active_only))
+            rows.append(_only(table.select(list(types)), is_wanted[-1]))
+        return _only(pa.concat_tables(rows), _is_latest(pa.concat_tables(versions))[np.concatenate(is_wanted)])
 
 
-def _active(rows: pa.Table) -> pa.Table:
-    return rows.filter(pc.equal(rows["active"], 1))
+def _only(rows: pa.Table, mask: Array) -> pa.Table:
+    return rows if mask.all() else rows.filter(mask)
 
 
 def _as_snapshot(name: re.Match[str]) -> str:
@@ -84,13 +89,14 @@ def _keyed(table: pa.Table) -> pa.Table:
     return table if ids.type == NUMBER else with_column(table, "id", hashes(texts(pc.ascii_lower(ids))).view(np.int64))
 
 
-def _latest(rows: pa.Table) -> pa.Table:
+def _is_latest(rows: pa.Table) -> Array:
     """A row with no date is not yet published, and so is the latest."""
     ids = rows["id"].to_numpy()
-    if np.diff(np.sort(ids)).all():
-        return rows
+    ordered = np.sort(ids)
+    if (ordered[1:] != ordered[:-1]).all():
+        return np.ones(len(ids), bool)
     positions, dates = pd.factorize(rows["effectiveTime"].to_pandas())
     days = np.array([int(re.sub("[^0-9]", "", date)[:8] or 99999999) for date in dates], np.int32)
     by_day, kept = np.argsort(days[positions], kind="stable"), np.empty(len(rows), bool)
     kept[by_day] = ~pd.Index(ids[by_day]).duplicated(keep="last")
-    return rows.filter(kept)
+    return kept

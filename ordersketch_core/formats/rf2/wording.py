@@ -7,7 +7,9 @@ import pyarrow.compute as pc
 
 from ordersketch_core import progress
 from ordersketch_core.arrays import Array
+from ordersketch_core.arrays.kernels import in_parallel
 from ordersketch_core.arrays.strings import Texts, flags, texts
+from ordersketch_core.assembly import distinct_rows
 from ordersketch_core.errors import UsageError, counted, some
 from ordersketch_core.formats.release_rows import facts
 from ordersketch_core.formats.rf2.components import Components
@@ -22,6 +24,7 @@ DIALECTS = {"en-US": 900000000000509007, "en-GB": 900000000000508004}
 def wording(components: Components, index: pd.Index, ids: Texts, language: str) -> tuple[Texts, Texts, list[pa.Table]]:
     """Each concept's label and definition, and the facts that hold its other terms and its tag."""
     descriptions = pa.concat_tables([components.active("Description"), components.active("TextDefinition")])
+    descriptions = distinct_rows(descriptions, descriptions["id"].to_numpy(), ["id"])  # one may be in both files
     members = components.active("Language")
     progress.report("Choosing labels")
     if not len(members):
@@ -29,7 +32,7 @@ def wording(components: Components, index: pd.Index, ids: Texts, language: str) 
             Notice("The release has no language refset, so labels are fully specified names.", "assumed")
         )
     accepted, preferred, wanted = _ranks(descriptions, members, language)
-    owners, types = index.get_indexer(descriptions["conceptId"].to_numpy()), descriptions["typeId"].to_numpy()
+    owners, types = _positions(descriptions["conceptId"].to_numpy(), index), descriptions["typeId"].to_numpy()
     terms, unranked = texts(descriptions["term"]), np.iinfo(np.int16).max
 
     def best(type: int, ranks: Array, among: Array | bool = True) -> Array:
@@ -68,7 +71,7 @@ def wording(components: Components, index: pd.Index, ids: Texts, language: str) 
 def _ranks(descriptions: pa.Table, members: pa.Table, language: str) -> tuple[Array, Array, int]:
     """The first refset that accepts and that prefers each description, and how many the user asked for."""
     numbers = descriptions["id"].to_numpy()
-    rows = pc.index_in(members["referencedComponentId"], pa.array(numbers)).fill_null(-1).to_numpy()
+    rows = _positions(members["referencedComponentId"].to_numpy(), pd.Index(numbers))
     positions, refsets = pd.factorize(members["refsetId"].to_numpy())
     codes = pc.dictionary_encode(texts(descriptions["languageCode"]))
     languages = [code.strip().lower() for code in codes.dictionary.to_pylist()]
@@ -87,6 +90,12 @@ def _ranks(descriptions: pa.Table, members: pa.Table, language: str) -> tuple[Ar
     np.minimum.at(accepted, rows, ranks)
     np.minimum.at(preferred, rows[prefers], ranks[prefers])
     return accepted, preferred, len(wanted)
+
+
+def _positions(ids: Array, index: pd.Index) -> Array:
+    """``index.get_indexer(ids)`` on all cores."""
+    index.get_indexer(ids[:1])  # it builds its table at the first question, which the threads must not race for
+    return np.concatenate(in_parallel(lambda part: index.get_indexer(ids[part]), len(ids)))
 
 
 def _wanted_refsets(spoken: dict[int, str], language: str) -> list[int]:
