@@ -35,6 +35,17 @@ def test_a_column_that_names_other_rows_is_asked_about():
             "A00 A00-A09 A00-B99 A09.1 A15 C00",
             {("A00-A09", "A00-B99"), ("A00", "A00-A09"), ("A09.1", "A00-A09"), ("A15", "A00-B99")},
         ),
+        (
+            "A00-A09 A00 A20-28 A21 A01.- A01.1",
+            {("A00", "A00-A09"), ("A21", "A20-28"), ("A01.-", "A00-A09"), ("A01.1", "A01.-")},
+        ),
+        ("C00-D49 C76-C80 C7A (A15-A19) A15", {("C76-C80", "C00-D49"), ("C7A", "C00-D49"), ("A15", "(A15-A19)")}),
+        ("10004-69990 10021 0001F-9007F 2000F", {("10021", "10004-69990"), ("2000F", "0001F-9007F")}),
+        ("8 8.5 80 800 800-829", {("8.5", "8"), ("800", "800-829")}),
+        ("1-9 1 10-18 11 1-18", {("1", "1-9"), ("11", "10-18"), ("1-9", "1-18"), ("10-18", "1-18")}),
+        ("1. 1.1. 1.1.1.", {("1.1.", "1."), ("1.1.1.", "1.1.")}),
+        ("G.... G3... G30..", {("G3...", "G...."), ("G30..", "G3...")}),
+        ("I II III I10-I15 I10 I11", {("I10", "I10-I15"), ("I11", "I10-I15")}),
         ("20 20-10 20-30", {("20-10", "20"), ("20-30", "20")}),
     ],
 )
@@ -44,9 +55,38 @@ def test_nested_codes_are_offered_and_never_assumed(codes, expected):
     assert links(table(text, nested_codes="Code")) == expected
 
 
-def test_a_group_that_stands_in_two_places_is_named():
+def test_a_name_with_different_concepts_beneath_it_is_a_concept_for_each_place():
     ontology = table("Level 1,Level 2,Level 3\nLung,Other,Cough\nSkin,Other,Rash\nLung,Lupus,\nSkin,Lupus,\n")
+    model = osk.build(ontology)
     assert told(ontology.notices) == [("assumed", 1, ("Other",))]
+    assert model.hypernyms("Cough")["id"].tolist() == ["Lung > Other", "Lung"]
+    assert model.hypernyms("Lupus")["id"].tolist() == ["Lung", "Skin"]
+
+
+def test_a_group_that_one_place_lists_in_full_is_one_concept():
+    ontology = table("Level 1,Level 2,Level 3\nLung,Pneumonia,Viral pneumonia\nInfection,Pneumonia,\n")
+    assert (len(ontology), told(ontology.notices)) == (4, [("assumed", 1, ("Pneumonia",))])
+
+
+def test_two_columns_that_could_hold_the_ids_are_asked_about():
+    text = "Row,Ref,Name,Parent\n1,2,Infection,\n2,1,Cancer,\n3,4,Flu,2\n4,3,Lymphoma,1\n"
+    with pytest.raises(ColumnsUnclearError, match="“Row” and “Ref”"):
+        table(text)
+    assert links(table(text, id="Ref")) == {("Flu", "Infection"), ("Lymphoma", "Cancer")}
+
+
+def test_rows_of_one_name_that_another_column_tells_apart_are_named():
+    ontology = table("Ref,Name,Parent\nK1,Infection,\nK2,Cancer,\nK3,Other,Infection\nK4,Other,Cancer\n")
+    assert [(notice.places, notice.option) for notice in ontology.notices] == [(("row 5",), "column id=Ref")]
+
+
+def test_an_error_in_place_of_a_code_or_a_level_is_refused():
+    for content in (
+        "id,label,parents\nA,Infection,\n#N/A,Cold,A\n",
+        workbook([["Level 1", "Level 2"], ["Heart", "Valve"], ["#N/A", "Airway"]]),
+    ):
+        with pytest.raises(ReadError, match="A3"):
+            table(content)
 
 
 def test_codes_under_an_unknown_header_are_known_by_the_parents():

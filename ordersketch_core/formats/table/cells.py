@@ -21,11 +21,13 @@ DAMAGED_ID = (
     rf"^(?:\d(?:[.,]\d+)?[Ee]\+\d\d+|\d\d?-{_MONTH}(?:-\d+)?|{_MONTH}-\d\d"
     r"|\d\d?/\d\d?/(?:19|20)\d\d|(?:19|20)\d\d-\d\d-\d\d(?: [\d:]+)?|\d\d:\d\d:00|#(?:NAME\?|REF!|VALUE!))$"
 )
+NOT_AVAILABLE = "#N/A"  # how a spreadsheet shows a lookup that found nothing
 
 _CONTROL = "\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff\ufffe\uffff"
 # XlsxWriter takes text that starts with <r> for markup, and _x0041_ is a workbook's own escape.
-_MAY_NEED_ESCAPE = rf"[{_CONTROL}\\]|^[\s\pZ]|[\s\pZ]$|^<r>|_x[0-9A-Fa-f]{{4}}"
+_MAY_NEED_ESCAPE = rf"[{_CONTROL}\\]|^[\s\pZ]|[\s\pZ]$|^<r>|^#N/A$|_x[0-9A-Fa-f]{{4}}"
 _NEEDS_ESCAPE = re.compile(
+    r"\A#(?=N/A\Z)|"
     rf"[{_CONTROL}]|\A\s|\s\Z|\\(?=u[0-9A-F]{{4}}|[|\\{_CONTROL}]|\s?\Z|_x)|\A<(?=r>)|_(?=x[0-9A-Fa-f]{{4}})"
 )
 _ESCAPE = re.compile(r"\\u(?!D[89A-F])([0-9A-F]{4})")

@@ -57,6 +57,10 @@ def clear_layout(file: File, options: ReadOptions) -> Layout:
         names = listed([f"“{name}”" for name in (sheet.sheets[0], *sheet.rivals)])
         cause = f'the sheets {names} each hold a table. Choose one with --sheet NAME, or in Python sheet="NAME".'
         raise ReadError(file.name, cause)
+    if "id" not in (options.columns or {}) and (rivals := _rival_ids(layout)):
+        titles = listed([f"“{sheet.title(column)}”" for column in rivals])
+        advice = 'Say which with --column id=HEADER, or in Python columns={"id": "HEADER"}.'
+        raise ColumnsUnclearError(file.name, f"the columns {titles} could each hold the codes of the parents. {advice}")
     if layout.shape:
         return layout
     if len(sheet.columns) < 2:
@@ -72,6 +76,16 @@ def clear_layout(file: File, options: ReadOptions) -> Layout:
         f"Say so with {flags}, or in Python columns={dict.fromkeys(missing, 'HEADER')}. ".replace("'", '"')
         + "Where there is no header row, give the column's number; a flat list takes --column parents=.",
     )
+
+
+def _rival_ids(layout: Layout) -> list[int]:
+    """Where no header names the ids, the different columns that might hold them, if there are several."""
+    sheet, roles = layout.sheet, layout.roles
+    if not {"id", "label", "parents"} <= roles.keys() or meaning(sheet.headers[id := roles["id"][0]])[1]:
+        return []
+    spare = [column for column in layout.spare if sheet.columns[column] != sheet.columns[id]]
+    rivals = _used_as_ids(sheet, spare, roles["label"][0], roles["parents"][0])
+    return [id, *rivals] if rivals else []
 
 
 def _as_many_as_fit(role: str, columns: list[int]) -> list[int]:

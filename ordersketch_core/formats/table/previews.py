@@ -12,7 +12,7 @@ from ordersketch_core.formats.options import ReadOptions
 from ordersketch_core.formats.table.header_row import HeaderRow, Rows, possible_header
 from ordersketch_core.formats.table.headers import ROLES
 from ordersketch_core.formats.table.layout import find_layout
-from ordersketch_core.formats.table.links import codes_seem_nested
+from ordersketch_core.formats.table.nested_codes import codes_seem_nested
 from ordersketch_core.formats.table.purposes import Purpose
 from ordersketch_core.formats.table.sheet import Layout
 from ordersketch_core.ontology import EXACT, Ontology

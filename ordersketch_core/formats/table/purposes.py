@@ -40,7 +40,7 @@ class Purpose:
         def is_header(cell: str) -> bool:
             return loose(cell) in named or bool(known.fullmatch(loose(cell)))
 
-        sheet = load(file, Clues(is_header, cache(self.is_value), self.is_label), options)
+        sheet = load(file, Clues(is_header, cache(self.is_value), self.is_label), options).without_errors()
         if not sheet.columns:
             raise ReadError(file.name, "it is empty.")
         stated = {role: sheet.named(header, role) for role, header in chosen.items()}

@@ -9,17 +9,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.strings import Texts, joined, repeated, texts
+from ordersketch_core.arrays.strings import StringIndex, Texts, joined, repeated, texts
 from ordersketch_core.assembly import assemble
 from ordersketch_core.errors import counted
 from ordersketch_core.formats.files import File
 from ordersketch_core.formats.options import SEPARATORS, ReadOptions
 from ordersketch_core.formats.table.cells import as_ids, filled, holds, matching, split, unescaped
+from ordersketch_core.formats.table.closures import direct_links, is_reflexive
 from ordersketch_core.formats.table.doubts import doubt, row_doubt, row_notice
 from ordersketch_core.formats.table.headers import FACT_KINDS, IS_A_WORDS, PLAIN_HEADERS, kind_of, meaning
 from ordersketch_core.formats.table.layout import clear_layout
-from ordersketch_core.formats.table.levels import hierarchy, shared_groups
-from ordersketch_core.formats.table.links import codes_seem_nested, direct_links, enclosing_codes, is_reflexive
+from ordersketch_core.formats.table.levels import Hierarchy, hierarchy, shared_groups
+from ordersketch_core.formats.table.nested_codes import codes_seem_nested, enclosing_codes
 from ordersketch_core.formats.table.references import Names, refuse_damage, refuse_reused_ids
 from ordersketch_core.formats.table.robot import template_row
 from ordersketch_core.formats.table.sheet import Layout, Sheet
@@ -36,10 +37,12 @@ def read(file: File, options: ReadOptions) -> Ontology:
         naming = roles["levels"] + roles.get("label", [])
     else:
         naming = [column for role in ("level_codes", "levels", "id", "label") for column in roles.get(role, [])]
+    identifying = roles.get("level_codes", []) + roles.get("id", []) or naming
+    layout = replace(layout, sheet=layout.sheet.without_errors(identifying + roles.get("levels", [])))
     named = np.any([filled(layout.sheet.columns[column]) for column in naming], axis=0)
     layout = layout.without(~named, "that name no concept")
     sheet, notices = layout.sheet, layout.sheet.notices[:]
-    for column in roles.get("level_codes", []) + roles.get("id", []) or naming:
+    for column in identifying:
         refuse_damage(sheet, column, np.arange(len(sheet)), sheet.columns[column])
 
     ids, labels = as_ids(layout.column("id")), unescaped(layout.column("label"))
@@ -47,13 +50,18 @@ def read(file: File, options: ReadOptions) -> Ontology:
     if "level_codes" in roles:
         ids, others, links = _coded_levels(layout, ids, labels)
     elif layout.shape == "levels":
-        ids, labels, others, links = _named_levels(layout, naming, ids)
+        ids, labels, others, links, namesakes = _named_levels(layout, naming, ids)
+        if namesakes:
+            opening = "A name with different concepts beneath it in several places is a concept for each place:"
+            notices.append(listing(opening, "assumed", namesakes))
         if shared := shared_groups(links, as_ids(layout.column("id"))):
             opening = "A name that stands in several places is one concept, so all beneath it are beneath each place."
             notices.append(listing(f"{opening} If they differ, give these different names:", "assumed", shared))
     elif not (has_id := filled(ids)).all():
         if "id" in roles:
             notices += row_notice(sheet.numbers[~has_id], "with no id, so the label serves as one", "assumed")
+        else:
+            notices += _joined_rows(layout, labels)
         ids = _completed(ids, labels)
     names = Names(sheet, ids, labels, options.separator or ("|" if template_row(sheet.top) else None), notices)
     if layout.shape != "levels":
@@ -85,11 +93,22 @@ def _flat_notice(layout: Layout) -> Notice:
     return doubt(f"{sentence} {offer}", f"column {shlex.quote(f'nested_codes={title}')}", [f"column {title}"], count)
 
 
-def _named_levels(layout: Layout, columns: list[int], ids: Texts) -> tuple[Texts, Texts, pa.Table, pa.Table]:
+def _joined_rows(layout: Layout, labels: Texts) -> list[Notice]:
+    """Rows with one name are one concept. That is in doubt if a column with no role tells every row apart."""
+    sheet, is_repeat = layout.sheet, StringIndex(labels).first != np.arange(len(labels))
+    for column in layout.spare if is_repeat.any() else ():
+        if filled(cells := sheet.columns[column]).all() and len(pc.unique(cells)) == len(sheet):
+            title = sheet.unique_title(column)
+            what = f"with the name of an earlier row, read as the same concept though “{title}” differs"
+            return row_doubt(sheet.numbers[is_repeat], what, f"column {shlex.quote(f'id={title}')}")
+    return []
+
+
+def _named_levels(layout: Layout, columns: list[int], ids: Texts) -> Hierarchy:
     """As `hierarchy`. Where many codes share their last level, that is their group and not their name."""
     levels = [unescaped(layout.sheet.columns[column]) for column in columns]
     found = hierarchy(levels, ids)
-    are_grouped = "label" not in layout.roles and 3 * len(pc.unique(found[1])) <= 2 * len(pc.unique(ids))
+    are_grouped = "label" not in layout.roles and 3 * len(pc.unique(found.labels)) <= 2 * len(pc.unique(ids))
     return hierarchy([*levels, ids], ids) if are_grouped else found
 
 
@@ -99,10 +118,10 @@ def _coded_levels(layout: Layout, ids: Texts, labels: Texts) -> tuple[Texts, pa.
     names = [*(unescaped(sheet.columns[column]) for column in roles["levels"]), labels]
     codes = [*(as_ids(sheet.columns[column]) for column in roles["level_codes"]), ids]
     codes = [pc.if_else(filled(code), code, name) for code, name in zip(codes, names, strict=True)]
-    ids, _, _, links = hierarchy(codes, repeated("", len(sheet)))
+    found = hierarchy(codes, repeated("", len(sheet)), are_names=False)
     all_codes, all_names = pa.concat_arrays(codes), pa.concat_arrays(names)
     refuse_reused_ids(replace(sheet, numbers=np.tile(sheet.numbers, len(codes))), all_codes, all_names)
-    return ids, pa.table({"id": all_codes, "label": all_names}).filter(filled(all_codes)), links
+    return found.ids, pa.table({"id": all_codes, "label": all_names}).filter(filled(all_codes)), found.links
 
 
 def _completed(ids: Texts, labels: Texts) -> Texts:
@@ -146,6 +165,10 @@ def _links(layout: Layout, names: Names) -> tuple[pa.Table, pa.Table, list[pa.Ta
     if "nested_codes" in roles:
         above = enclosing_codes(layout.column("nested_codes"))
         links.append(pa.table({"child": ids.filter(above >= 0), "parent": ids.take(above[above >= 0])}))
+        if (above < 0).all():
+            names.notices.append(
+                Notice("No code starts with another, so the codes give no links.", "assumed", len(ids))
+            )
     return pa.concat_tables(others), pa.concat_tables(links), relations
 
 

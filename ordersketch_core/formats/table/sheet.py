@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.strings import Texts, repeated
-from ordersketch_core.errors import ReadError, some
-from ordersketch_core.formats.table.cells import filled, holds
+from ordersketch_core.arrays.strings import Texts, flags, repeated
+from ordersketch_core.errors import ReadError, counted, some
+from ordersketch_core.formats.table.cells import NOT_AVAILABLE, filled, holds
 from ordersketch_core.formats.table.doubts import ColumnsUnclearError, row_notice
 from ordersketch_core.formats.table.header_row import HeaderRow, Rows, header_notices
 from ordersketch_core.formats.table.headers import loose
-from ordersketch_core.notices import Notice
+from ordersketch_core.notices import Notice, listing
 
 Roles = dict[str, list[int]]
 
@@ -71,6 +71,23 @@ class Sheet:
         notices = self.notices + row_notice(self.numbers[rows], f"{why}, left out", "skipped")
         return replace(self.only(~rows), notices=notices)
 
+    def without_errors(self, naming: Sequence[int] = ()) -> "Sheet":
+        """With #N/A read as empty. In the `naming` columns it is refused, as the row would join another concept."""
+        columns, errors = dict(self.columns), list[str]()
+        for column, cells in self.columns.items():
+            if (is_error := flags(pc.equal(cells, NOT_AVAILABLE))).any():
+                places = [self.cell(row, column) for row in np.flatnonzero(is_error).tolist()]
+                if column in naming:
+                    cause = "a code or name is missing: the cell holds an error, or a formula with no result."
+                    raise ReadError(self.name, cause, f"cell {some(places)}")
+                columns[column], errors = pc.if_else(is_error, "", cells), errors + places
+        opening = f"{counted(len(errors), 'cell')} with an error or a formula that has no result, read as empty:"
+        return (
+            replace(self, columns=columns, notices=[*self.notices, listing(opening, "assumed", errors)])
+            if errors
+            else self
+        )
+
     def title(self, column: int) -> str:
         """A column's header, or else its number."""
         return self.headers[column] or str(column + 1)
@@ -109,6 +126,11 @@ class Layout:
     sheet: Sheet
     roles: Roles
     shape: str  # empty while a role that is needed has no column
+
+    @property
+    def spare(self) -> list[int]:
+        """The columns that have no role."""
+        return sorted(self.sheet.columns.keys() - {column for columns in self.roles.values() for column in columns})
 
     def column(self, role: str) -> Texts:
         """The cells that have this role, which are empty if none has."""

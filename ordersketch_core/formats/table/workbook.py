@@ -13,15 +13,16 @@ from lxml import etree
 
 from ordersketch_core import limits
 from ordersketch_core.arrays.strings import texts
-from ordersketch_core.errors import ReadError, WriteError, counted, some
+from ordersketch_core.errors import ReadError, WriteError, some
 from ordersketch_core.formats.files import File
 from ordersketch_core.formats.options import ReadOptions
+from ordersketch_core.formats.table.cells import NOT_AVAILABLE
 from ordersketch_core.formats.table.delimited import MOST_COLUMNS
-from ordersketch_core.formats.table.doubts import doubt
+from ordersketch_core.formats.table.doubts import doubt, row_notice
 from ordersketch_core.formats.table.header_row import STRONG, Clues, find_header, known_header, top_rows
 from ordersketch_core.formats.table.sheet import Sheet
 from ordersketch_core.formats.table.xlsx_cells import cells_without_value, column_number, padded, zero_formats
-from ordersketch_core.notices import Notice, listing
+from ordersketch_core.notices import Notice
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MOST_ROWS = 1_048_576
@@ -47,8 +48,10 @@ def read_sheet(file: File, clues: Clues, options: ReadOptions) -> Sheet:
         sentence = f"Only the sheet “{chosen}” was read, not {_quoted(unasked)}."
         notices.append(doubt(sentence, "sheet NAME", unasked[:5], len(unasked)))
     rows, top = sheets[chosen], tops[chosen]
-    if file.head.startswith(b"PK"):
-        notices += _make_as_shown(file, chosen, rows)
+    if file.head.startswith(b"PK") and not _is_open_document(file):
+        _make_as_shown(file, chosen, rows)
+    else:
+        notices += _unformatted_numbers(rows)
     columns = [texts([_text(row[at]) for row in rows]) for at in range(len(rows[0]))]
     header = find_header(top, clues, options.header_row)
     sheet = Sheet.tidied(file.name, columns, np.arange(1, len(rows) + 1), top, header, notices)
@@ -88,7 +91,7 @@ def _check_fit(table: pa.Table) -> None:
 def _visible_sheets(file: File) -> dict[str, list[list[Any]]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    is_excel = b"vnd.oasis.opendocument" not in file.head[:200]
+    is_excel = not _is_open_document(file)
     if file.head.startswith(b"PK"):
         _check_size(file)
     try:
@@ -102,6 +105,10 @@ def _visible_sheets(file: File) -> dict[str, list[list[Any]]]:
         cause = f"it is not a workbook, or it is damaged or has a password ({error})."
         raise ReadError(file.name, cause) from error
     return {name: rows for name, rows in sheets.items() if rows}
+
+
+def _is_open_document(file: File) -> bool:
+    return b"vnd.oasis.opendocument" in file.head[:200]
 
 
 def _check_size(file: File) -> None:
@@ -120,18 +127,24 @@ def _quoted(names: list[str]) -> str:
     return some([f"“{name}”" for name in names])
 
 
-def _make_as_shown(file: File, name: str, rows: list[list[Any]]) -> list[Notice]:
-    """Add the zeros that Excel shows, and tell of the cells that show no value."""
+def _make_as_shown(file: File, name: str, rows: list[list[Any]]) -> None:
+    """Add the zeros that Excel shows, and mark the cells that show no value."""
     try:
         with file.open() as stream:
             for row, column, format in zero_formats(stream, name):
                 if row < len(rows) and column < len(rows[row]) and isinstance(rows[row][column], float):
                     rows[row][column] = padded(_text(rows[row][column]), format)
-            void = list(cells_without_value(stream, name))
+            for row, column in cells_without_value(stream, name):
+                if row < len(rows) and column < len(rows[row]):
+                    rows[row][column] = NOT_AVAILABLE
     except (etree.XMLSyntaxError, KeyError) as error:
         raise ReadError(file.name, f"the workbook is damaged ({error}).") from error
-    opening = f"{counted(len(void), 'cell')} with an error or a formula that has no result, read as empty:"
-    return [listing(opening, "assumed", void)] if void else []
+
+
+def _unformatted_numbers(rows: list[list[Any]]) -> list[Notice]:
+    """The number formats of .xls and .ods cannot be read, so a code that is shown as 0042 may arrive as 42."""
+    numbers = [number for number, row in enumerate(rows, 1) if any(type(cell) in (int, float) for cell in row)]
+    return row_notice(numbers, "with numbers, read without any zeros that the sheet adds (.xlsx keeps them)", "assumed")
 
 
 def _rows(sheet: Any) -> list[list[Any]]:

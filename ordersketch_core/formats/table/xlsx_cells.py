@@ -21,13 +21,13 @@ def zero_formats(stream: IO[bytes], sheet: str) -> Iterator[tuple[int, int, str]
         with archive.open(_path_of(archive, sheet)) as member:
             for _, row in etree.iterparse(member, tag="{*}row", resolve_entities=False):
                 for cell in row:
-                    if cell.get("s") in formats and (place := re.fullmatch(r"([A-Z]+)(\d+)", cell.get("r", ""))):
-                        yield int(place[2]) - 1, column_number(place[1]) - 1, formats[cell.get("s")]
+                    if cell.get("s") in formats and (place := _place(cell)):
+                        yield *place, formats[cell.get("s")]
                 row.clear()
 
 
-def cells_without_value(stream: IO[bytes], sheet: str) -> Iterator[str]:
-    """The names of the cells that hold an error, such as #N/A, or a formula whose result was not saved."""
+def cells_without_value(stream: IO[bytes], sheet: str) -> Iterator[tuple[int, int]]:
+    """The row and column of the cells that hold an error, such as #N/A, or a formula whose result was not saved."""
     with zipfile.ZipFile(stream) as archive:
         content = archive.read(_path_of(archive, sheet)) if "xl/workbook.xml" in archive.namelist() else b""
     if b't="e"' not in content and b"f>" not in content:  # as in most sheets, which need not be parsed again
@@ -35,8 +35,8 @@ def cells_without_value(stream: IO[bytes], sheet: str) -> Iterator[str]:
     for _, row in etree.iterparse(io.BytesIO(content), tag="{*}row", resolve_entities=False):
         for cell in row:
             is_unsaved = cell.find("{*}f") is not None and not cell.findtext("{*}v") and cell.get("t") != "str"
-            if is_unsaved or cell.get("t") == "e":
-                yield cell.get("r", "")
+            if (is_unsaved or cell.get("t") == "e") and (place := _place(cell)):
+                yield place
         row.clear()
 
 
@@ -53,6 +53,11 @@ def padded(number: str, format: str) -> str:
 
 def column_number(letters: str) -> int:
     return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _place(cell: Any) -> tuple[int, int] | None:
+    name = re.fullmatch(r"([A-Z]+)(\d+)", cell.get("r", ""))
+    return (int(name[2]) - 1, column_number(name[1]) - 1) if name else None
 
 
 def _formats_by_style(archive: zipfile.ZipFile) -> dict[str, str]:
