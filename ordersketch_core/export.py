@@ -15,6 +15,7 @@ from ordersketch_core.embedding import exports
 from ordersketch_core.formats.outputs import ending_of, writing
 from ordersketch_core.formats.table import csv_bytes
 from ordersketch_core.model import Model
+from ordersketch_core.ontology import Input
 
 T = TypeVar("T")
 
@@ -81,7 +82,7 @@ def _write(
     content: T,
     path: str | PathLike[str],
     writers: Mapping[str, Callable[[T, IO[bytes]], object]],
-    inputs: Iterable[Path],
+    inputs: Iterable[Input],
 ) -> None:
     with writing(path, writers, inputs) as stream:
         writers[ending_of(Path(path).name, writers)](content, stream)

@@ -67,6 +67,7 @@ class Identity:
     relations: Mapping[str, str] = field(default_factory=dict)  # the IRI or CURIE of each, by name
     local: str = ""  # the workspace's IRI, under which it names what nobody else does
     is_edited: bool = False  # if so, it is no longer the release
+    derived_from: str = ""  # of an edited ontology that was saved and read again: the release that it names
 
     def including(self, other: "Identity") -> "Identity":
         """With the other's prefixes, codes and relations, where this has none of that name."""
@@ -79,6 +80,14 @@ class Identity:
 
 
 @dataclass(frozen=True)
+class Input:
+    """A file or folder that an ontology was made from, and that no result may replace."""
+
+    path: Path | None  # an upload has none
+    fingerprints: tuple[str, ...] = ()  # of its files, by which they are known after a move
+
+
+@dataclass(frozen=True)
 class Source:
     """The file that an ontology was read from."""
 
@@ -88,12 +97,13 @@ class Source:
     options: Mapping[str, Any] = field(default_factory=dict)  # what `read` was told
     content: Callable[[], bytes] | None = None  # kept where a writer can patch the original
     identity: Identity = field(default_factory=Identity)
-    other_paths: tuple[Path, ...] = ()  # of ontologies that were merged in, and of a workspace's other releases
+    fingerprints: tuple[str, ...] = ()  # as in `Input`
+    other_inputs: tuple[Input, ...] = ()  # ontologies that were merged in, and a workspace's other releases
 
     @property
-    def inputs(self) -> list[Path]:
-        """The files and folders that it came from, which no result may replace."""
-        return [*filter(None, [self.path]), *self.other_paths]
+    def inputs(self) -> list[Input]:
+        """Itself, then the others."""
+        return [Input(self.path, self.fingerprints), *self.other_inputs]
 
     def original(self, format: str) -> bytes:
         """The file that it was read from, if that is kept and is in this format."""
@@ -101,8 +111,8 @@ class Source:
 
     def edited(self, *others: "Source") -> "Source":
         """The source of an ontology that was made from this one's, and from the others'."""
-        paths = (*self.other_paths, *(path for other in others for path in other.inputs))
-        return replace(self, identity=replace(self.identity, is_edited=True), other_paths=paths)
+        inputs = (*self.other_inputs, *(given for other in others for given in other.inputs))
+        return replace(self, identity=replace(self.identity, is_edited=True), other_inputs=inputs)
 
 
 @dataclass(frozen=True)

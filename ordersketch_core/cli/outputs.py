@@ -19,9 +19,10 @@ def check(arguments: Namespace) -> None:
         return
     from ordersketch_core.formats.files import is_database
     from ordersketch_core.formats.outputs import guard
+    from ordersketch_core.ontology import Input
 
     values = (value for name, value in vars(arguments).items() if name not in _RESULTS)
     given = [it for value in values for it in (value if isinstance(value, list) else [value]) if isinstance(it, Path)]
-    releases = [path for it in filter(is_database, given) for path in osk.Workspace.open(it).source.source.inputs]
+    releases = [one for it in filter(is_database, given) for one in osk.Workspace.open(it).source.source.inputs]
     for result in results:
-        guard(result, [*given, *releases])
+        guard(result, [*map(Input, given), *releases])

@@ -1,6 +1,7 @@
 """Files as readers meet them, whether loose, in a folder, compressed or uploaded."""
 
 import gzip
+import hashlib
 import io
 import lzma
 import struct
@@ -41,6 +42,11 @@ class File:
         with self.open() as stream:
             return stream.read(HEAD_BYTES)
 
+    @property
+    def fingerprint(self) -> str:
+        """Its size and a digest of its start: enough to know it under another name, at no cost to reading."""
+        return f"{self.size}:{hashlib.sha256(self.head).hexdigest()[:32]}"
+
     @cached_property
     def content(self) -> bytes:
         limits.check(self.size, limits.WHOLE_FILE_BYTES, f"the bytes of {self.name}")
@@ -50,6 +56,10 @@ class File:
 
 def file_from_bytes(name: str, content: bytes) -> File:
     return File(name, len(content), partial(io.BytesIO, content))
+
+
+def file_on_disk(name: str, path: Path) -> File:
+    return File(name, path.stat().st_size, partial(path.open, "rb"))
 
 
 def file_at(path: Path) -> File:
@@ -63,14 +73,12 @@ def files_at(path: Path) -> list[File]:
     """The file at `path`, or all in the folder or archive there."""
     try:
         if path.is_file():
-            return unpacked(File(path.name, path.stat().st_size, partial(path.open, "rb")))
+            return unpacked(file_on_disk(path.name, path))
         if not path.is_dir():
             return unpacked(_drained(path))
         found = [(entry.relative_to(path).as_posix(), entry) for entry in sorted(path.rglob("*"))]
         return [
-            _gunzipped(File(name, entry.stat().st_size, partial(entry.open, "rb")))
-            for name, entry in found
-            if entry.is_file() and not _is_hidden(name)
+            _gunzipped(file_on_disk(name, entry)) for name, entry in found if entry.is_file() and not _is_hidden(name)
         ]
     except OSError as error:
         raise ReadError(str(path), f"{error.strerror}.") from error

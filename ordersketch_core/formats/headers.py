@@ -1,7 +1,8 @@
 """What a file says of the ontology as a whole: its name, its version and its prefixes."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from string import ascii_letters, digits
 
 import numpy as np
@@ -59,19 +60,21 @@ def version_iri(source: Source, version: str) -> str:
     return version if _is_iri(version) else ""
 
 
-def release(source: Source) -> str:
-    """The release that an edited ontology derives from."""
+def derivation(source: Source) -> str:
+    """The release that an edited ontology derives from; empty for a release."""
     identity = source.identity
-    return (
-        identity.version if _is_iri(identity.version) else f"{identity.iri or source.name} {identity.version}".strip()
-    )
+    if not identity.is_edited:
+        return identity.derived_from
+    if _is_iri(identity.version):
+        return identity.version
+    return f"{identity.iri or source.name} {identity.version}".strip()
 
 
 def statements(source: Source, version: str, declared: Iterable[Declaration]) -> list[Statement]:
     """For the header of OWL, SKOS or OBO Graphs."""
     found = [(VERSION_INFO, version)] if version and not _is_iri(version) else []
-    if source.identity.is_edited:
-        found.append((DERIVED_FROM, release(source)))
+    if release := derivation(source):
+        found.append((DERIVED_FROM, release))
     return found + [(DECLARES, f"{prefix} {namespace}".strip()) for prefix, namespace in declared]
 
 
@@ -86,6 +89,11 @@ def stated_identity(iri: str, version: str, declared: Iterable[Declaration], rel
     bare = {namespace for prefix, namespace in declared if not prefix}
     prefixes = {prefix: namespace for prefix, namespace in declared if prefix}
     return Identity(iri, version, prefixes, {"": bare.pop()} if len(bare) == 1 else {}, relations)
+
+
+def with_derivation(identity: Identity, releases: Sequence[str]) -> Identity:
+    """`releases` are the values of `DERIVED_FROM`. Only in an export of ours is the first known to be a release."""
+    return replace(identity, derived_from=releases[0]) if releases and LOCAL_VERSION in identity.version else identity
 
 
 def import_notices(names: list[str]) -> list[Notice]:

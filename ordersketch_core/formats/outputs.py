@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import IO
 
 from ordersketch_core.errors import WriteError, listed
-from ordersketch_core.formats.files import is_database
+from ordersketch_core.formats.files import file_on_disk, files_at, is_database
+from ordersketch_core.ontology import Input
 
 
 @contextmanager
-def writing(path: str | PathLike[str], endings: Collection[str], inputs: Iterable[Path]) -> Iterator[IO[bytes]]:
+def writing(path: str | PathLike[str], endings: Collection[str], inputs: Iterable[Input]) -> Iterator[IO[bytes]]:
     """A stream for a result. It never replaces one of `inputs` or a workspace, and its name has one of `endings`."""
     path = Path(path).expanduser()
     ending_of(path.name, endings)
@@ -31,7 +32,7 @@ def ending_of(name: str, endings: Collection[str]) -> str:
     return max(fitting, key=len)
 
 
-def guard(path: Path, inputs: Iterable[Path]) -> None:
+def guard(path: Path, inputs: Iterable[Input]) -> None:
     """Refuse to replace a workspace, an input, or a file in a folder that is one, by whatever name it goes."""
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         return
@@ -40,10 +41,21 @@ def guard(path: Path, inputs: Iterable[Path]) -> None:
     if not path.is_file():
         raise WriteError(f"{path} is a folder or a device. Choose the name of a file.")
     places = [path, *path.absolute().parents, *path.resolve().parents]
-    for given in filter(os.path.exists, inputs):
-        if any(place.samefile(given) for place in places):
-            what = "in a folder that is" if given.is_dir() else "a file that is"
+    for given in inputs:
+        if given.path and given.path.exists() and any(place.samefile(given.path) for place in places):
+            what = "in a folder that is" if given.path.is_dir() else "a file that is"
             raise WriteError(f"{path} is {what} the source of this result, or an input to it. Choose another name.")
+        if _is_moved_from(given, path):
+            raise WriteError(f"{path} is the source of this result, moved or renamed. Choose another name.")
+
+
+def _is_moved_from(given: Input, path: Path) -> bool:
+    """While the input is still in its place, a file with the same content is only a copy, such as an earlier result."""
+    if not given.fingerprints or (fingerprint := file_on_disk(path.name, path).fingerprint) not in given.fingerprints:
+        return False
+    if not given.path or not (given.path.is_file() or given.path.is_dir()):
+        return True
+    return all(file.fingerprint != fingerprint for file in files_at(given.path))
 
 
 @contextmanager

@@ -41,7 +41,13 @@ class Incoming:
         progress.report(f"Reading {self.format.title}")
         ontology = self.format.module.read(self.files if self.format.is_release else self.files[0], options)
         content = self.files[0].content if self.format.patches_source else None
-        found = {"name": self.name, "format": self.format.name, "path": self.path, "options": asdict(options)}
+        found: dict[str, Any] = {
+            "name": self.name,
+            "format": self.format.name,
+            "path": self.path,
+            "options": asdict(options),
+        }
+        found["fingerprints"] = tuple(file.fingerprint for file in self.files)
         source = replace(ontology.source, **found, content=(lambda: content) if content else None)
         return replace(ontology, source=source)
 

@@ -16,7 +16,8 @@ def write(ontology: Ontology, path: str | PathLike[str], *, replace_source: bool
     expect_ontologies(ontology)
     format, ending = _writer_for(Path(path).name)
     progress.report(f"Writing {format.title}")
-    inputs = [given for given in ontology.source.inputs if not (replace_source and given == ontology.source.path)]
+    own, *others = ontology.source.inputs
+    inputs = [given for given in others if given.path != own.path] if replace_source else [own, *others]
     with writing(path, [ending], inputs) as stream:
         format.module.write(ontology, stream, ending)
     return losses(ontology, ending)

@@ -33,7 +33,7 @@ from ordersketch_core.workspace.log import (
     Entry,
     Log,
 )
-from ordersketch_core.workspace.rereading import reread
+from ordersketch_core.workspace.rereading import renamed_relations, reread
 from ordersketch_core.workspace.stated import Stated
 from ordersketch_core.workspace.step import Step
 from ordersketch_core.workspace.store import FORMAT_VERSION, Store, entry_from
@@ -47,7 +47,8 @@ def from_format_1(store: Store) -> None:
     store.run(f"PRAGMA user_version = {FORMAT_VERSION}")
     with store.damage_named():
         sources = {id: Stated(_migrated_source(store, id)) for id in store.source_digests()}
-        entries = [entry_from(row) for row in store.run("SELECT * FROM log ORDER BY number")]
+        kinds = {old: new for it in sources.values() for old, new in renamed_relations(it.ontology.source).items()}
+        entries = [_with_kinds(entry_from(row), kinds) for row in store.run("SELECT * FROM log ORDER BY number")]
         store.run("DELETE FROM log")
         store.save_settings({"position": "", "iri": OURS + store.unchecked_settings()["key"]})
         for entry in _migrated_entries(entries, sources):
@@ -70,8 +71,9 @@ def _migrated_source(store: Store, id: int) -> Ontology:
         stored = _with_logic(stored, fresh)
     identity = fresh.source.edited().identity if compare(stored, fresh) else fresh.source.identity
     store.save_identity(id, identity)
+    store.save_fingerprints(id, fresh.source.fingerprints)
     store.save_tables(id, stored, ["concept_table", "link_table", "fact_table"])
-    return stored
+    return store.source(id, store.original)
 
 
 def _with_logic(stored: Ontology, fresh: Ontology) -> Ontology:
@@ -87,6 +89,11 @@ def _with_logic(stored: Ontology, fresh: Ontology) -> Ontology:
     columns = [stored.id_index.find(texts(facts["concept"])), facts["kind"], facts["value"], repeated("", len(facts))]
     kept = stored.fact_table.filter(~_misread_relations(stored, differences.removed_facts))
     return replace(stored, fact_table=pa.concat_tables([kept, pa.table(columns, schema=FACTS)]))
+
+
+def _with_kinds(entry: Entry, kinds: Mapping[str, str]) -> Entry:
+    changes = (change._replace(key=kinds.get(change.key, change.key)) for change in entry.changes)
+    return replace(entry, changes=tuple(changes))
 
 
 def _kind_of(notice: str) -> str:

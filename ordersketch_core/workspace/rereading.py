@@ -15,17 +15,30 @@ from ordersketch_core.formats.options import ReadOptions
 from ordersketch_core.formats.rdf.parsing import parse_graph
 from ordersketch_core.formats.rdf.reader import Reading
 from ordersketch_core.formats.rdf.vocabulary import OWL
-from ordersketch_core.ontology import Ontology
+from ordersketch_core.ontology import RELATION, Ontology, Source
 
 
 class _EarlierReading(Reading):
-    """To it, oboInOwl:ObsoleteClass and the class of an alt_id were concepts."""
+    """To it, oboInOwl:ObsoleteClass and the class of an alt_id were concepts, and no relation had a shorthand."""
 
     NO_CONCEPTS = (OWL + "Thing", OWL + "Nothing")
 
     @cached_property
     def is_alias(self) -> Array:
         return np.zeros(len(self.graph.is_named), bool)
+
+    def shorthands(self, nodes: Array) -> list[str]:
+        return [""] * len(nodes)
+
+
+def renamed_relations(source: Source) -> dict[str, str]:
+    """Today's kind of fact for each relation that went by its label, and has a shorthand."""
+    if b"shorthand" not in (content := source.original("rdf")):
+        return {}
+    graph, language = parse_graph(source.name, content), ReadOptions(**source.options).language
+    names = {iri: name for name, iri in Reading(graph, language).used_relations.items()}
+    earlier = _EarlierReading(graph, language).used_relations
+    return {RELATION + name: RELATION + names[iri] for name, iri in earlier.items() if iri in names}
 
 
 def reread(stored: Ontology, fresh: Ontology) -> Ontology:

@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 
 from ordersketch_core.errors import WorkspaceError
 from ordersketch_core.notices import Notice
-from ordersketch_core.ontology import CONCEPTS, FACTS, LINKS, Identity, Ontology, Source
+from ordersketch_core.ontology import CONCEPTS, FACTS, LINKS, Identity, Input, Ontology, Source
 from ordersketch_core.workspace.log import Change, Entry
 
 FORMAT_VERSION = 2
@@ -94,6 +94,7 @@ class Store:
         row = (source.name, source.format, path, json.dumps(source.options), _notices_as_json(ontology.notices))
         (id,) = self.run("INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL) RETURNING id", row).fetchone()
         self.save_identity(id, source.identity)
+        self.save_fingerprints(id, source.fingerprints)
         if source.content:
             sink = pa.BufferOutputStream()
             with pa.CompressedOutputStream(sink, "zstd") as stream:
@@ -104,6 +105,12 @@ class Store:
 
     def save_identity(self, id: int, identity: Identity) -> None:
         self.run("UPDATE sources SET identity = ? WHERE id = ?", (json.dumps(asdict(identity)), id))
+
+    def save_fingerprints(self, id: int, fingerprints: Iterable[str]) -> None:
+        self.save_settings({f"fingerprints {id}": list(fingerprints)})
+
+    def _fingerprints(self, id: int) -> tuple[str, ...]:
+        return tuple(self.unchecked_settings().get(f"fingerprints {id}", ()))
 
     def save_tables(self, id: int, ontology: Ontology, names: Iterable[str]) -> None:
         for name in names:
@@ -116,11 +123,14 @@ class Store:
         self.run("UPDATE sources SET digest = ? WHERE id = ?", (_digest_of_parts(self._unchecked_parts(id)), id))
         self.save_settings({})
 
-    def source_paths(self, folder: Path) -> tuple[Path, ...]:
-        """Where the sources were, and where they are if they came along to the workspace's folder."""
-        sources = self.run("SELECT name, path FROM sources").fetchall()
-        moved = [folder / Path(name).name for name, path in sources if not (path and Path(path).exists())]
-        return (*(Path(path) for _, path in sources if path), *moved)
+    def inputs(self, folder: Path) -> dict[int, Input]:
+        """Each source's file. One that has no fingerprint and has left its place may have come along to `folder`."""
+        inputs = {}
+        for id, name, path in self.run("SELECT id, name, path FROM sources").fetchall():
+            inputs[id] = Input(Path(path) if path else None, self._fingerprints(id))
+            if not inputs[id].fingerprints and not (path and Path(path).exists()):
+                inputs[id] = Input(folder / Path(name).name)
+        return inputs
 
     def source_digests(self) -> dict[int, str]:
         return dict(self.run("SELECT id, digest FROM sources").fetchall())
@@ -144,7 +154,7 @@ class Store:
                     raise ValueError("a link or fact names no concept")
             content = partial(original, digest) if "original" in parts else None
             path, identity = Path(path) if path else None, Identity(**json.loads(identity))
-            source = Source(name, format, path, json.loads(options), content, identity)
+            source = Source(name, format, path, json.loads(options), content, identity, self._fingerprints(id))
             return Ontology(concepts, links, facts, source, tuple(Notice(*parts) for parts in json.loads(notices)))
 
     def original(self, digest: str) -> bytes:

@@ -314,7 +314,8 @@ class Workspace(Editor):
         """With the workspace's namespace for local ids, and the prefixes of what was merged in."""
         ontology = store.source(self._log.source, self._file.original)
         identity = replace(ontology.source.identity, local=self._settings["iri"])
-        source = replace(ontology.source, identity=identity, other_paths=store.source_paths(self.path.parent))
+        inputs = store.inputs(self.path.parent)
+        source = replace(ontology.source, identity=identity, other_inputs=tuple(inputs.values()))
         prefix = self._settings["prefix"]
         for other in [Identity(prefixes={prefix: f"{local_namespace(source)}{prefix}:"}), *merged]:
             identity = identity.including(other)

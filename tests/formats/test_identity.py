@@ -178,6 +178,19 @@ def test_an_edited_ontology_has_its_own_version_and_names_its_release(source, re
     assert write_bytes(workspace.ontology, ending) == unedited
 
 
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_an_export_that_is_opened_again_still_names_its_release(ending, tmp_path):
+    workspace = osk.Workspace.create(tmp_path / "w", SOURCES["obo"]())
+    workspace.rename("HP:2", "podagra")
+    reopened = read_bytes("back", write_bytes(workspace.ontology, ending))
+    assert all(b"efo.owl releases/7" in write_bytes(reopened, other) for other in ENDINGS)
+
+
+def test_obo_says_that_other_tools_lose_the_iris_of_published_codes(tmp_path):
+    assert ("http://snomed.info/id/",) in [notice.places for notice in osk.write(snomed(), tmp_path / "a.obo")]
+    assert osk.write(table(), tmp_path / "b.obo") == []
+
+
 @pytest.mark.parametrize("model", [CodeSystem, OlderCodeSystem])
 def test_an_edited_code_system_is_not_the_publishers(model, tmp_path):
     workspace = osk.Workspace.create(tmp_path / "w", SOURCES["fhir"]())

@@ -79,12 +79,20 @@ def test_nor_does_a_script(folder):
     assert contents(folder) == before
 
 
-def test_a_source_that_moved_with_its_workspace_is_safe(run, folder):
-    for name in ("w.ordersketch", "new.csv"):
-        shutil.move(name, "release")
+@pytest.mark.parametrize("source", ["old.csv", "new.csv"])
+def test_a_source_that_was_moved_and_renamed_is_safe(run, folder, source):
+    shutil.move(source, "notes/renamed.csv")
     before = contents(folder)
-    assert run("codes", "release/w.ordersketch", "--under", "asthma", "-o", "release/new.csv")[0] == 2
+    assert run("codes", "w.ordersketch", "--under", "asthma", "-o", "notes/renamed.csv")[0] == 2
+    with pytest.raises(WriteError, match="moved or renamed"):
+        osk.write(osk.Workspace.open("w.ordersketch").ontology, "notes/renamed.csv")
     assert contents(folder) == before
+
+
+def test_a_result_that_is_a_copy_of_its_source_can_be_written_again(run, folder):
+    assert [run("convert", "source.json", "first.obo")[0] for _ in range(2)] == [0, 0]
+    assert [run("convert", "first.obo", "second.obo")[0] for _ in range(2)] == [0, 0]
+    assert (folder / "first.obo").read_bytes() == (folder / "second.obo").read_bytes()
 
 
 def test_the_source_is_replaced_when_that_is_asked_for(run, folder):

@@ -53,6 +53,14 @@ def test_an_alt_id_is_no_concept_in_owl_either():
     assert len(list(graph.predicates(rdflib.URIRef(OBO + "X_9")))) == 3
 
 
+def test_a_relation_has_its_obo_name_in_owl_too():
+    in_owl = turtle(
+        'obo:RO_0004026 a owl:ObjectProperty; rdfs:label "disease has location"; oboInOwl:shorthand "site" .'
+        "obo:X_1 rdfs:subClassOf [ owl:onProperty obo:RO_0004026; owl:someValuesFrom obo:X_1 ] ."
+    )
+    assert in_owl.relations == obo(**{"X:1": "relationship: site X:1"}).relations == ["is_a", "site"]
+
+
 def test_what_is_under_obsolete_class_is_retired_and_a_mere_label_is_named():
     in_owl = turtle(
         ':a a owl:Class; rdfs:label "Marsh fever"; rdfs:subClassOf oboInOwl:ObsoleteClass .'

@@ -37,7 +37,7 @@ def test_table_1_of_the_paper():
         "Skull Base": ["Basicranium"],  # only the label
     }
     merged = add_related_terms(first, thesaurus(TABLE_1 | decoys), candidates=10, only_matched=True)
-    assert merged.concepts["id"].tolist() == [suture] and merged.source == first.source.edited()
+    assert merged.concepts["id"].tolist() == [suture] and merged.source.identity == first.source.edited().identity
     assert sorted(merged.synonyms["synonym"]) == sorted(term for label in TABLE_1 for term in [label, *TABLE_1[label]])
     assert set(zip(merged.synonyms["scope"], merged.synonyms["origin"], strict=True)) == {("related", "MeSH")}
 

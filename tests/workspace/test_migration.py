@@ -86,3 +86,12 @@ def test_format_1_of_owl_is_read_as_owl_is_now_and_exports_only_its_edits(stored
     )
     assert workspace.ontology.source.identity.version == "http://example.org/x/1"
     assert not workspace.ontology.source.identity.is_edited
+
+
+def test_format_1_of_owl_gives_relations_their_shorthands(stored):
+    """It knew the relation by its label, and its one edit merged X:2, the site of X:1, into X:3."""
+    workspace = stored("format-1-shorthand")
+    assert workspace.ontology.concept("X:1").facts == {"relation:site": ["X:3"]}
+    assert_same(formats.read_bytes("x.ttl", formats.write_bytes(workspace.ontology, ".ttl")), workspace.ontology)
+    workspace.undo()
+    assert formats.write_bytes(workspace.ontology, ".ttl") == workspace.source.source.content()

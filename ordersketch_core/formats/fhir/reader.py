@@ -22,6 +22,7 @@ from ordersketch_core.formats.fhir.vocabulary import (
     kind_of,
 )
 from ordersketch_core.formats.files import File
+from ordersketch_core.formats.headers import with_derivation
 from ordersketch_core.formats.json_columns import (
     Objects,
     at,
@@ -37,6 +38,7 @@ from ordersketch_core.formats.well_known import TERMINOLOGIES
 from ordersketch_core.notices import Notice
 from ordersketch_core.ontology import ANNOTATION, EXACT, RELATION, SYNONYM, Identity, Ontology, Source
 
+_ARTIFACT = {"type": str, "display": str}
 _CODING = {"system": str, "code": str}
 _PLAIN_VALUES = {
     "valueString": str,
@@ -53,7 +55,7 @@ _CONCEPT = {
     "designation": [{"language": str, "use": _CODING, "value": str}],
     "property": [{"code": str, **_PLAIN_VALUES, "valueCoding": _CODING}],
 }
-_HEADER = {**HEADER, "language": str, "hierarchyMeaning": str}
+_HEADER = {**HEADER, "language": str, "hierarchyMeaning": str, "extension": [{"valueRelatedArtifact": _ARTIFACT}]}
 
 
 def read(file: File, options: ReadOptions) -> Ontology:
@@ -97,7 +99,10 @@ def read(file: File, options: ReadOptions) -> Ontology:
     url = header["url"] or ""
     namespaces = {known.system: known.namespace for known in TERMINOLOGIES.values() if known.system}
     codes = {"": namespaces[url]} if url in namespaces else {}
-    return replace(ontology, source=Source(identity=Identity(url, header["version"] or "", codes=codes)))
+    artifacts = (extension["valueRelatedArtifact"] for extension in header["extension"] or [] if extension)
+    releases = [artifact["display"] or "" for artifact in artifacts if artifact and artifact["type"] == "derived-from"]
+    identity = with_derivation(Identity(url, header["version"] or "", codes=codes), releases)
+    return replace(ontology, source=Source(identity=identity))
 
 
 def _parsed(file: File) -> Objects:

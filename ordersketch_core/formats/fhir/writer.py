@@ -157,8 +157,8 @@ def _header(ontology: Ontology) -> dict[str, Any]:
         stated = _filled(parse(source.name, original, _KEPT)[0].as_py())
     header: dict[str, Any] = {"resourceType": "CodeSystem", "status": "draft", "content": "complete", **stated}
     header |= {"url": system(source), "version": headers.version(ontology)}
-    if source.identity.is_edited:  # the publisher has not released this
-        derivation = {"type": "derived-from", "display": headers.release(source)}
+    if release := headers.derivation(source):  # the publisher has not released this
+        derivation = {"type": "derived-from", "display": release}
         extension = {"url": _RELATED_ARTIFACT, "valueRelatedArtifact": derivation}
         header |= {"id": None, "publisher": None, "status": "draft", "extension": [extension]}
     return _filled(header)

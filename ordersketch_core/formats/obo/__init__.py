@@ -9,10 +9,12 @@ from ordersketch_core.errors import counted, some
 from ordersketch_core.formats.decoding import utf8
 from ordersketch_core.formats.files import File, file_from_bytes
 from ordersketch_core.formats.headers import refuse_empty
+from ordersketch_core.formats.iris import OURS
 from ordersketch_core.formats.obo import patch, writer
 from ordersketch_core.formats.obo.carry_over import carried_over, left_behind
 from ordersketch_core.formats.obo.reader import Document, read_text
 from ordersketch_core.formats.options import ReadOptions
+from ordersketch_core.formats.prefixes import PrefixMap
 from ordersketch_core.notices import Notice, listing
 from ordersketch_core.ontology import PARTLY_READ, Ontology
 
@@ -45,7 +47,17 @@ def losses(ontology: Ontology, ending: str) -> list[Notice]:
     if ids := ids.filter(~is_unknown).to_pylist():
         what = f"{counted(len(ids), 'logical definition')} that OBO cannot state in full, left out:"
         found.append(listing(what, "left out", ids))
-    return found
+    return found + _lost_namespaces(ontology)
+
+
+def _lost_namespaces(ontology: Ontology) -> list[Notice]:
+    """OBO gives an id with no prefix an IRI under the ontology's name, which is wrong for a published code."""
+    if ontology.source.format == "obo" or pc.all(pc.match_substring(ontology.ids, ":")).as_py():
+        return []
+    declared = PrefixMap(ontology).declared
+    published = [namespace for prefix, namespace in declared if not prefix and not namespace.startswith(OURS)]
+    what = "For other tools, the IRIs of codes that have no prefix, which OWL would keep:"
+    return [listing(what, "left out", published)] if published else []
 
 
 def _document(ontology: Ontology, original: bytes) -> Document:

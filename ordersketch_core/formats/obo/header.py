@@ -32,10 +32,12 @@ def identity(header: bytes, relations: Mapping[str, str]) -> Identity:
     ours = headers.declarations(re.findall(rf'{headers.DECLARES} "([^"]*)"', text))
     if not name or ":" in name:
         relations = {relation: id for relation, id in relations.items() if ":" in id}
-        return headers.stated_identity(name, version, declared + ours, relations)
-    bare = f"{OBO}{name}#"  # the namespace that OBO 1.4 gives to ids with no prefix
-    relations = {relation: id if ":" in id else bare + id for relation, id in relations.items()}
-    return headers.stated_identity(f"{OBO}{name}.owl", version, declared + (ours or [("", bare)]), relations)
+        stated = headers.stated_identity(name, version, declared + ours, relations)
+    else:
+        bare = f"{OBO}{name}#"  # the namespace that OBO 1.4 gives to ids with no prefix
+        relations = {relation: id if ":" in id else bare + id for relation, id in relations.items()}
+        stated = headers.stated_identity(f"{OBO}{name}.owl", version, declared + (ours or [("", bare)]), relations)
+    return headers.with_derivation(stated, re.findall(rf'{headers.DERIVED_FROM} "([^"]*)"', text))
 
 
 def afresh(ontology: Ontology, prefixes: PrefixMap) -> str:
@@ -70,7 +72,8 @@ def revised(header: bytes, source_ids: Texts, edited: Ontology, newline: bytes) 
 def _version_lines(ontology: Ontology) -> list[str]:
     source, version = ontology.source, headers.version(ontology)
     lines = [f"data-version: {_unquoted(version)}"] if version else []
-    return [*lines, _property(headers.DERIVED_FROM, headers.release(source))] if source.identity.is_edited else lines
+    release = headers.derivation(source)
+    return [*lines, _property(headers.DERIVED_FROM, release)] if release else lines
 
 
 def _idspaces(declared: list[Declaration]) -> list[str]:

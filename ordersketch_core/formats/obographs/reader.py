@@ -235,7 +235,8 @@ class _Graphs:
         iri, version = (text_at(self.graphs, *keys)[0].as_py() for keys in (["id"], ["meta", "version"]))
         version = version or next(iter(self._header_values(headers.VERSION_INFO)), "")
         relations = {name: pred for name, pred in self.relation_iris.items() if ":" in pred}
-        return headers.stated_identity(iri, version, headers.implied(self.iris) + self.declared, relations)
+        stated = headers.stated_identity(iri, version, headers.implied(self.iris) + self.declared, relations)
+        return headers.with_derivation(stated, self._header_values(headers.DERIVED_FROM))
 
     def _header_values(self, pred: str) -> list[str]:
         values = items(self.graphs, "meta", "basicPropertyValues").values

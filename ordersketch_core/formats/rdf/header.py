@@ -16,14 +16,16 @@ _VERSIONS = (v.OWL + "versionIRI", headers.VERSION_INFO)
 
 
 def identity(graph: Graph, concepts: Array, relations: dict[str, str]) -> Identity:
-    iri = version = ""
+    iri, version, releases = "", "", []
     if (whole := _whole(graph)) >= 0:
         iri = graph.iris[whole].as_py() if graph.is_named[whole] else ""
         rows = np.concatenate([graph.rows(property) for property in _VERSIONS])
         version = next(iter(graph.values(rows[graph.subject[rows] == whole])), "")
+        rows = graph.rows(headers.DERIVED_FROM)
+        releases = graph.values(rows[graph.subject[rows] == whole][::-1])  # ours is added last
     declared = [item for item in graph.prefixes.items() if item[0]]
     declared += [*headers.implied(graph.iris.take(concepts)), *graph.declared]
-    return headers.stated_identity(iri, version, declared, relations)
+    return headers.with_derivation(headers.stated_identity(iri, version, declared, relations), releases)
 
 
 def term(ontology: Ontology) -> str:

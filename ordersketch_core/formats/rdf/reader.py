@@ -199,7 +199,14 @@ class Reading:
     def relation_names(self, nodes: Array) -> list[str]:
         iris = self.graph.iris.take(nodes)
         parts = (iris, to_ids(iris), self.labels.at(self.best_label[nodes]))
-        return list(map(v.relation_name, *(part.to_pylist() for part in parts)))
+        return list(map(v.relation_name, *(part.to_pylist() for part in parts), self.shorthands(nodes)))
+
+    def shorthands(self, nodes: Array) -> list[str]:
+        """The id that each property has in the OBO file of the same ontology, where that is stated."""
+        graph, rows = self.graph, self.graph.rows(v.IN_OWL + "shorthand")
+        rows = rows[graph.object[rows] < 0]
+        by_node = dict(zip(graph.subject[rows].tolist(), graph.values(rows), strict=True))
+        return [by_node.get(node, "") for node in nodes.tolist()]
 
     def relation_iris(self, nodes: Array) -> dict[str, str]:
         return dict(zip(self.relation_names(nodes), self.graph.iris.take(nodes).to_pylist(), strict=True))

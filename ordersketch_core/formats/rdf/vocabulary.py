@@ -82,14 +82,17 @@ def property_of(kind: str, skos: bool) -> str:
     return next((iri for iri, meant in KINDS[skos].items() if meant == kind), OUR_FACT + _escaped(kind))
 
 
-def relation_name(property: str, id: str, label: str) -> str:
-    """A relation goes by its label only where its IRI is a mere number."""
+def relation_name(property: str, id: str, label: str, shorthand: str = "") -> str:
+    """As in OBO: its shorthand, or else the end of its IRI, or its label where that is a mere number."""
     if property.startswith(OUR_RELATION):
         return _unescaped(property.removeprefix(OUR_RELATION))
     if property == PART_OF:
         return "part_of"
     name = re.split("[#/]", id.rstrip("#/"))[-1].removeprefix("UNDEFINED_")
-    name = "_".join(label.split()) if label.strip() and re.search(r":|\d{4}", name) else name
+    if shorthand.strip():
+        name = "_".join(shorthand.split())
+    elif label.strip() and re.search(r":|\d{4}", name):
+        name = "_".join(label.split())
     return "is_a_relation" if name == ontology.IS_A else name  # kept apart from the hierarchy
 
 
