@@ -15,8 +15,8 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 import ordersketch_core
-from ordersketch_core import limits
-from ordersketch_core.workspace import profile
+from ordersketch_core.base import limits
+from ordersketch_core.files import profile
 from pages.widgets import access, frame, navigation
 from pages.widgets.visit import IS_DEMO
 

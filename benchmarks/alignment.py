@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 
 from benchmarks.measure import DATA, best, heading, process, row
 from benchmarks.synthetic import synthetic
-from ordersketch_core.arrays.strings import joined, texts
-from ordersketch_core.assembly import assemble
-from ordersketch_core.formats import read
-from ordersketch_core.merging.align import align
-from ordersketch_core.ontology import Ontology
+from ordersketch_core.base.strings import joined, texts
+from ordersketch_core.files.reading import read
+from ordersketch_core.matching.align import align
+from ordersketch_core.ontology.assembly import assemble
+from ordersketch_core.ontology.ontology import Ontology
 
 Pairs = set[tuple[str, str]]
 ANATOMY = DATA / "matching"

@@ -17,13 +17,13 @@ import numpy as np
 from benchmarks.fetch import fetch
 from benchmarks.measure import DATA, heading, row
 from benchmarks.synthetic import synthetic
-from ordersketch_core.assembly import assemble
-from ordersketch_core.errors import ReadError
-from ordersketch_core.formats import read
-from ordersketch_core.hierarchy.cut_evidence import WEIGHTS, Tangle
-from ordersketch_core.hierarchy.cut_outcomes import outcomes
-from ordersketch_core.hierarchy.loops import find_loops
-from ordersketch_core.ontology import Ontology
+from ordersketch_core.base.errors import ReadError
+from ordersketch_core.files.reading import read
+from ordersketch_core.ontology.assembly import assemble
+from ordersketch_core.ontology.ontology import Ontology
+from ordersketch_core.repair.cut_evidence import WEIGHTS, Tangle
+from ordersketch_core.repair.cut_outcomes import outcomes
+from ordersketch_core.repair.loops import find_loops
 
 Link = tuple[str, str]
 

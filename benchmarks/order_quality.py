@@ -8,8 +8,8 @@ import ordersketch_core as osk
 from benchmarks import measure
 from benchmarks.fetch import fetch
 from benchmarks.synthetic import synthetic
-from ordersketch_core.assembly import assemble
 from ordersketch_core.embedding import order_codes
+from ordersketch_core.ontology.assembly import assemble
 
 FIGURES = (
     "area",

@@ -12,11 +12,10 @@ from scipy.optimize import minimize
 import ordersketch_core as osk
 from benchmarks import measure
 from benchmarks.synthetic import synthetic
-from ordersketch_core.arrays import Array
-from ordersketch_core.assembly import live_first, with_column
+from ordersketch_core.base.arrays import Array
 from ordersketch_core.hierarchy.graph import Hierarchy
-from ordersketch_core.terms import Terms
-from ordersketch_core.text.placing import Placer
+from ordersketch_core.matching.placing import Placer
+from ordersketch_core.ontology.assembly import live_first, with_column
 
 CACHE = measure.ROOT / ".data_cache"
 FITTED_ON = {
@@ -44,7 +43,7 @@ def trials(ontology: osk.Ontology, count: int, seed: int) -> Iterator[Trial]:
     for start in range(0, len(chosen), step):
         hidden = chosen[start : start + step]
         rest = without(ontology, hidden)
-        placer = Placer(Hierarchy(rest), Terms(rest))
+        placer = Placer(Hierarchy(rest), rest.terms)
         for row in hidden:
             parents = ontology.ids.take(hierarchy.parents[row])
             yield placer, ontology.labels[row].as_py(), rest.rows(parents), parents.to_pylist()
@@ -110,7 +109,7 @@ def accuracy(title: str, files: dict[str, Path]) -> None:
 
 
 def speed(name: str, ontology: osk.Ontology) -> None:
-    hierarchy, terms = Hierarchy(ontology), Terms(ontology)
+    hierarchy, terms = Hierarchy(ontology), ontology.terms
     placer = Placer(hierarchy, terms)
     labels = ontology.labels.take(np.random.default_rng(0).integers(len(ontology), size=100)).to_pylist()
     times = [1000 * measure.best(partial(placer.suggest, f"severe {label}"), 1) for label in labels]

@@ -7,12 +7,13 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.strings import TEXT, joined, texts
-from ordersketch_core.formats.omop import LANGUAGES
-from ordersketch_core.formats.rf2 import INFERRED, IS_A
-from ordersketch_core.formats.rf2.wording import ACCEPTABLE, DIALECTS, FULL_NAME, PREFERRED, SYNONYM
-from ordersketch_core.ontology import EXACT, Ontology
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.strings import TEXT, joined, texts
+from ordersketch_core.files.formats.omop import LANGUAGES
+from ordersketch_core.files.formats.rf2 import INFERRED, IS_A
+from ordersketch_core.files.formats.rf2.wording import ACCEPTABLE, DIALECTS, FULL_NAME, PREFERRED, SYNONYM
+from ordersketch_core.ontology.kinds import EXACT
+from ordersketch_core.ontology.ontology import Ontology
 
 FIRST_ID = 100_000_000  # a concept's id is this plus its row
 

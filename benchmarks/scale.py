@@ -14,7 +14,7 @@ from benchmarks import measure
 from benchmarks.alignment import perturbed
 from benchmarks.fetch import fetch
 from benchmarks.synthetic import synthetic
-from ordersketch_core.hierarchy.checks import CHECKS
+from ordersketch_core.repair.checks import CHECKS
 
 SAMPLES = measure.ROOT / "sample_ontologies"
 TITLES = ("Sample", "HPO", "500,000", "5,000,000")

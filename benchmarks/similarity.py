@@ -9,9 +9,9 @@ import ordersketch_core as osk
 from benchmarks import measure
 from benchmarks.fetch import fetch
 from benchmarks.synthetic import synthetic
-from ordersketch_core.formats.files import file_at, files_at
-from ordersketch_core.formats.wordnet import Corpus
-from ordersketch_core.similarity_files import read_information
+from ordersketch_core.files.file import file_at, files_at
+from ordersketch_core.files.formats.wordnet import Corpus
+from ordersketch_core.files.inputs.similarity import read_information
 
 PAIRS = 1_000_000
 NLTK_PAIRS = 20_000  # NLTK's time is scaled up from so many

@@ -11,11 +11,11 @@ from benchmarks import measure
 from benchmarks.fetch import fetch
 from benchmarks.order_quality import parts_of_speech
 from benchmarks.synthetic import synthetic
-from ordersketch_core.arrays import Array
-from ordersketch_core.assembly import assemble
-from ordersketch_core.formats.files import files_at
-from ordersketch_core.formats.wordnet import Corpus
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.files.file import files_at
+from ordersketch_core.files.formats.wordnet import Corpus
 from ordersketch_core.hierarchy.graph import Hierarchy
+from ordersketch_core.ontology.assembly import assemble
 from ordersketch_core.similarity import fse
 from ordersketch_core.similarity.codes import agreement, correlations, hamming, similarity_codes
 from ordersketch_core.similarity.exact import Measures

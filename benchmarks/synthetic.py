@@ -4,9 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordersketch_core.arrays.strings import TEXT, repeated, texts
-from ordersketch_core.assembly import assemble
-from ordersketch_core.ontology import EXACT, Ontology
+from ordersketch_core.base.strings import TEXT, repeated, texts
+from ordersketch_core.ontology.assembly import assemble
+from ordersketch_core.ontology.kinds import EXACT
+from ordersketch_core.ontology.ontology import Ontology
 
 
 def synthetic(

@@ -8,24 +8,29 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from ordersketch_core import limits, progress
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.kernels import take_rows
+from ordersketch_core.base import limits, progress
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.errors import UsageError
+from ordersketch_core.base.kernels import take_rows
+from ordersketch_core.base.ragged import Ragged
+from ordersketch_core.base.strings import flags
 from ordersketch_core.embedding.embedding import Embedding
 from ordersketch_core.embedding.evaluation import DEFAULT_SAMPLE, Evaluation
 from ordersketch_core.embedding.labelled_pairs import LabelledPairs, PairEvaluation, evaluate_pairs
-from ordersketch_core.errors import UsageError
-from ordersketch_core.hierarchy import checks, tables
+from ordersketch_core.hierarchy import tables
 from ordersketch_core.hierarchy.graph import Hierarchy
-from ordersketch_core.hierarchy.loops import Loop, loops_in
-from ordersketch_core.ontology import IS_A, Ontology, expect_ontologies
+from ordersketch_core.hierarchy.lookup import Ids, Index, Lookup, as_texts
+from ordersketch_core.matching.placing import Placer
+from ordersketch_core.notes import questions as notes
+from ordersketch_core.notes.tagger import Tagger
+from ordersketch_core.ontology import names
+from ordersketch_core.ontology.kinds import IS_A
+from ordersketch_core.ontology.ontology import Ontology, expect_ontologies
+from ordersketch_core.repair import checks
+from ordersketch_core.repair.loops import Loop, loops_in
 from ordersketch_core.similarity.codes import hamming, similarity_codes
 from ordersketch_core.similarity.exact import Measures
 from ordersketch_core.similarity.information import Information, from_annotations, from_counts
-from ordersketch_core.text import names, notes
-from ordersketch_core.text.lookup import Ids, Index, Lookup, as_texts
-from ordersketch_core.text.placing import Placer
-from ordersketch_core.text.tagging.tagger import Tagger
 
 T = TypeVar("T")
 
@@ -124,7 +129,7 @@ class Model:
 
     def findings(self, kind: str) -> pd.DataFrame:
         """What one of `checks.CHECKS` finds."""
-        return self._once(("findings", kind), lambda: checks.findings(self.hierarchy, self.lookup.terms, kind)).copy()
+        return self._once(("findings", kind), lambda: checks.findings(self.hierarchy, kind)).copy()
 
     # Embeddings
 
@@ -150,13 +155,11 @@ class Model:
         """Test the embeddings on a seeded sample of this many terms and concepts, or with None on all."""
         if not self.can_be_evaluated:
             raise UsageError("There is nothing to evaluate yet: no concept lies beneath another.")
-        return self._once(("evaluation", sample), lambda: Evaluation(self.embedding, self.lookup.terms, sample))
+        return self._once(("evaluation", sample), lambda: Evaluation(self.embedding, self.ontology.terms, sample))
 
     def evaluate_pairs(self, pairs: LabelledPairs) -> PairEvaluation:
         """Test the sketch on labelled pairs of terms. Those with an unknown term are named and left out."""
-        lower, upper = (
-            names.senses(self.ontology, self.lookup.terms, side, inexact=True) for side in (pairs.lower, pairs.upper)
-        )
+        lower, upper = (names.senses(self.ontology, side, inexact=True) for side in (pairs.lower, pairs.upper))
         return evaluate_pairs(self.embedding, pairs, lower, upper)
 
     # Similarity
@@ -212,7 +215,7 @@ class Model:
 
     def tag(self, texts: str | Iterable[str], *, inexact: bool = False) -> pd.DataFrame:
         """document, start, end, id, label, text and status of each mention. With `inexact`, of any synonym."""
-        return self._once(("tagger", inexact), lambda: Tagger(self.hierarchy, self.lookup.terms, inexact)).tag(
+        return self._once(("tagger", inexact), lambda: Tagger(self.hierarchy, self.ontology.terms, inexact)).tag(
             as_texts(texts)
         )
 
@@ -227,7 +230,15 @@ class Model:
     def note_vectors(self, texts: str | Iterable[str], statuses: Collection[str] = notes.AFFIRMED) -> Array:
         """For each note, the sketch of the union of its concepts' upper sets."""
         wanted = as_texts(texts)
-        return notes.vectors(self.embedding, self.tag(wanted), len(wanted), statuses)
+        return self.mention_vectors(self.tag(wanted), len(wanted), statuses)
+
+    def mention_vectors(
+        self, mentions: pd.DataFrame, note_count: int, statuses: Collection[str] = notes.AFFIRMED
+    ) -> Array:
+        """As `note_vectors`, for notes that are tagged already."""
+        counted = notes.with_status(mentions, statuses)
+        rows = self.lookup.rows(counted["id"])
+        return self.embedding.joint_vectors(Ragged.grouped(counted["document"].to_numpy(), rows, note_count))
 
     def suggest_parents(self, label: str, count: int = 10) -> pd.DataFrame:
         """id, label and score of the likeliest parents of a new concept; best first."""
@@ -238,7 +249,7 @@ class Model:
         return self._placer().existing(label)
 
     def _placer(self) -> Placer:
-        return self._once("placer", lambda: Placer(self.hierarchy, self.lookup.terms))
+        return self._once("placer", lambda: Placer(self.hierarchy, self.ontology.terms))
 
     def _similarity_codes(self, bits: int, method: str) -> Array:
         return self._once(("codes", bits, method), lambda: similarity_codes(self.measures, bits, self.seed, method))
@@ -263,3 +274,18 @@ def _check_settings(dim: int, seed: int, order_bits: int | None) -> None:
         raise UsageError("The seed must be a whole number.")
     if order_bits is not None and order_bits not in range(64, limits.ORDER_BITS + 1, 64):
         raise UsageError(f"Order codes take a multiple of 64 bits, up to {limits.ORDER_BITS:,}.")
+
+
+def code_list(model: Model, under: Ids, excluding: Ids = ()) -> pd.DataFrame:
+    """The concepts at or beneath any of `under`, but not at or beneath any of `excluding`; by id.
+
+    A placeholder is no code, and is left out.
+    """
+
+    def beneath(names: Ids) -> Array:
+        return model.hierarchy.below(np.unique(model.lookup.senses(names).items)).reached.items
+
+    wanted = np.zeros(len(model.ontology), bool)
+    wanted[beneath(under)], wanted[beneath(excluding)] = True, False
+    wanted &= ~flags(model.ontology.concept_table["placeholder"][: len(wanted)])
+    return tables.described(model.hierarchy, np.flatnonzero(wanted)).sort_values("id", ignore_index=True)

@@ -9,10 +9,11 @@ import os
 import numpy as np
 
 import ordersketch_core as osk
-from ordersketch_core import formats
-from ordersketch_core.arrays import kernels
-from ordersketch_core.assembly import assemble
-from ordersketch_core.embedding import exports
+from ordersketch_core.base import kernels
+from ordersketch_core.files.exports import embeddings as exports
+from ordersketch_core.files.reading import read_bytes
+from ordersketch_core.files.writing import write_bytes
+from ordersketch_core.ontology.assembly import assemble
 from ordersketch_core.similarity.exact import MEASURES
 
 
@@ -26,7 +27,7 @@ def warm_up() -> None:
     }
     links = {"child": [*ids[1:], ids[90]], "parent": [*np.take(ids, np.arange(199) // 2), ids[181]]}
     ontology = assemble(concepts, links, {"concept": ids[:1], "kind": ["synonym:exact"], "value": ["Top"]})
-    model = osk.build(formats.read_bytes("example.obo", formats.write_bytes(ontology, ".obo")))
+    model = osk.build(read_bytes("example.obo", write_bytes(ontology, ".obo")))
     model.search("left")
     model.hypernyms("Top")
     _ = [loop.suggested_cuts for loop in model.loops]
@@ -36,7 +37,7 @@ def warm_up() -> None:
     for measure in MEASURES:
         model.most_similar(ids[0], measure=measure)
     for ending in (".csv", ".ttl", ".json"):
-        formats.read_bytes(f"example{ending}", formats.write_bytes(ontology, ending))
+        read_bytes(f"example{ending}", write_bytes(ontology, ending))
     osk.merge(ontology, ontology, osk.align(ontology, ontology))
     model.code_distances(ids, ids)
     exports.write_word2vec(model.embedding, io.BytesIO())

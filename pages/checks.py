@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from ordersketch_core.formats.table import csv_bytes
-from ordersketch_core.hierarchy.checks import CHECKS
+from ordersketch_core.files.table.delimited import csv_bytes
+from ordersketch_core.repair.checks import CHECKS
 from ordersketch_core.workspace import repairs
 from pages.widgets import editing, fields, lists, markup, naming, navigation, session
 from pages.widgets.markup import html

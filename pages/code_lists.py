@@ -5,9 +5,9 @@ from functools import partial
 import streamlit as st
 
 import ordersketch_core as osk
-from ordersketch_core import value_sets
-from ordersketch_core.errors import counted
-from ordersketch_core.formats.table import csv_bytes
+from ordersketch_core.base.phrasing import counted
+from ordersketch_core.files.exports import value_sets
+from ordersketch_core.files.table.delimited import csv_bytes
 from pages.widgets import concept_view, fields, lists, markup, naming, navigation, session
 from pages.widgets.markup import action, concept, html, joined
 from pages.widgets.pickers import pick_concept

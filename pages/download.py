@@ -5,9 +5,10 @@ from functools import partial
 
 import streamlit as st
 
-from ordersketch_core import export, formats
-from ordersketch_core.embedding import exports
-from ordersketch_core.errors import WriteError
+from ordersketch_core.base.errors import WriteError
+from ordersketch_core.files.exports import embeddings as exports
+from ordersketch_core.files.exports import results as export
+from ordersketch_core.files.writing import losses, write_bytes
 from ordersketch_core.workspace.library import slug
 from pages.widgets import fields, lists, markup, navigation, session
 
@@ -51,14 +52,12 @@ with edited:
     ending = choose("Format of the ontology", ONTOLOGY_FORMATS, model.ontology.source.name)
     offer(
         "Download the ontology",
-        partial(formats.write_bytes, model.ontology, ending),
+        partial(write_bytes, model.ontology, ending),
         f"-edited{ending}",
         primary=True,
     )
-    if losses := session.remembered(
-        "losses", (model.ontology, ending), partial(formats.losses, model.ontology, ending)
-    ):
-        markup.tell("This format cannot hold everything:" + markup.bullets(losses), "warning")
+    if lost := session.remembered("losses", (model.ontology, ending), partial(losses, model.ontology, ending)):
+        markup.tell("This format cannot hold everything:" + markup.bullets(lost), "warning")
 
 with embeddings:
     st.subheader("The embeddings")

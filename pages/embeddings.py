@@ -4,10 +4,11 @@ import math
 
 import streamlit as st
 
-from ordersketch_core import Model, limits
+from ordersketch_core import Model
+from ordersketch_core.base import limits
 from ordersketch_core.embedding.evaluation import Evaluation
-from ordersketch_core.embedding.labelled_pairs import LABELLED_PAIRS, read_labelled_pairs
 from ordersketch_core.embedding.order_codes import WIDTHS
+from ordersketch_core.files.inputs.labelled_pairs import LABELLED_PAIRS, read_labelled_pairs
 from pages.widgets import charts, fields, forms, markup, navigation, session, tables
 
 NEGATIVES = {"random": "Random concepts", "sibling": "Siblings, which is harder"}

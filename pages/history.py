@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from ordersketch_core.formats.table import csv_bytes
+from ordersketch_core.files.table.delimited import csv_bytes
 from ordersketch_core.workspace import wording
 from ordersketch_core.workspace.log import REDO, UNDO
 from pages.widgets import frame, lists, markup, navigation, plans, session

@@ -3,14 +3,15 @@
 import streamlit as st
 
 import ordersketch_core as osk
-from ordersketch_core.errors import OrderSketchError, counted
+from ordersketch_core.base.errors import OrderSketchError
+from ordersketch_core.base.phrasing import counted
 from pages.widgets import markup, navigation, opening, session
 from pages.widgets.markup import faint, html
 from pages.widgets.visit import IS_DEMO
 
 
 def overview(workspace: "osk.Workspace") -> None:
-    from ordersketch_core.ontology import SYNONYM
+    from ordersketch_core.ontology.kinds import SYNONYM
     from ordersketch_core.workspace import conflicts
     from ordersketch_core.workspace.loop_decisions import open_loops
 

@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from ordersketch_core import Loop
-from ordersketch_core.errors import counted, some
-from ordersketch_core.formats.table import csv_bytes
+from ordersketch_core.base.phrasing import counted, some
+from ordersketch_core.files.table.delimited import csv_bytes
 from ordersketch_core.workspace import effects, loop_decisions, wording
 from ordersketch_core.workspace.loop_decisions import Action, Decision
 from pages.widgets import cycles, editing, fields, forms, lists, markup, naming, navigation, session

@@ -8,12 +8,13 @@ import streamlit as st
 
 import ordersketch_core as osk
 from ordersketch_core import Ontology
-from ordersketch_core.errors import OrderSketchError, counted
-from ordersketch_core.formats.files import file_from_bytes
-from ordersketch_core.merging.conflicts import Joins
-from ordersketch_core.merging.merge import merge_joins
-from ordersketch_core.merging.sssom import read_sssom, sssom_bytes
-from ordersketch_core.ontology import SYNONYM
+from ordersketch_core.base.errors import OrderSketchError
+from ordersketch_core.base.phrasing import counted
+from ordersketch_core.files.file import file_from_bytes
+from ordersketch_core.files.sssom import read_sssom, sssom_bytes
+from ordersketch_core.matching.joins import Joins
+from ordersketch_core.matching.merge import merge_joins
+from ordersketch_core.ontology.kinds import SYNONYM
 from ordersketch_core.workspace import merges
 from pages.widgets import (
     charts,

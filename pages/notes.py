@@ -5,14 +5,13 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from ordersketch_core import export
-from ordersketch_core.arrays.strings import texts
-from ordersketch_core.errors import counted
-from ordersketch_core.formats.files import file_at
-from ordersketch_core.formats.options import ReadOptions
-from ordersketch_core.formats.table import csv_bytes
-from ordersketch_core.text.note_files import NOTES, Notes, is_table, read_notes
-from ordersketch_core.text.notes import vectors
+from ordersketch_core.base.phrasing import counted
+from ordersketch_core.base.strings import texts
+from ordersketch_core.files.exports import results as export
+from ordersketch_core.files.file import file_at
+from ordersketch_core.files.inputs.notes import NOTES, Notes, is_table, read_notes
+from ordersketch_core.files.options import ReadOptions
+from ordersketch_core.files.table.delimited import csv_bytes
 from pages.widgets import (
     adding,
     concept_view,
@@ -112,7 +111,7 @@ def ask(notes: Notes, mentions: pd.DataFrame) -> None:
 
 def results(notes: Notes, mentions: pd.DataFrame) -> None:
     def vector_file() -> bytes:
-        found = vectors(model.embedding, mentions, len(notes.texts))
+        found = model.mention_vectors(mentions, len(notes.texts))
         return export.to_bytes(model, export.note_vectors_writer(notes.names, found))
 
     lists.download("Download the mentions", lambda: csv_bytes(notes.named(mentions)), "mentions.csv", primary=True)

@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from ordersketch_core import Ontology
-from ordersketch_core.formats.table import csv_bytes
-from ordersketch_core.release_notes import KINDS
+from ordersketch_core.files.table.delimited import csv_bytes
+from ordersketch_core.ontology.release_notes import KINDS
 from ordersketch_core.workspace.upgrade import SIDES, Upgrade
 from pages.widgets import conflicts, editing, fields, lists, markup, navigation, reading, session
 from pages.widgets.markup import faint, html

@@ -5,13 +5,14 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from ordersketch_core import export
-from ordersketch_core.errors import OrderSketchError, some
-from ordersketch_core.formats.table import csv_bytes
+from ordersketch_core.base.errors import OrderSketchError
+from ordersketch_core.base.phrasing import some
+from ordersketch_core.files.exports import results as export
+from ordersketch_core.files.inputs.similarity import counts_or_annotations, read_information
+from ordersketch_core.files.table.delimited import csv_bytes
+from ordersketch_core.hierarchy.lookup import Index
 from ordersketch_core.similarity.codes import Agreement, agreement
 from ordersketch_core.similarity.information import Information
-from ordersketch_core.similarity_files import counts_or_annotations, read_information
-from ordersketch_core.text.lookup import Index
 from pages.widgets import charts, diagrams, fields, lists, markup, naming, navigation, session, tables
 from pages.widgets.markup import faint, html
 from pages.widgets.pickers import pick_concept

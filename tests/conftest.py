@@ -75,7 +75,14 @@ def owlapi():
     jars = os.pathsep.join(str(jar) for jar in folder.glob("*.jar") if re.fullmatch(wanted, jar.stem))
 
     def load(*paths):
-        command = ["java", "-XX:TieredStopAtLevel=1", "-cp", jars, ROOT / "tests" / "formats" / "Axioms.java", *paths]
+        command = [
+            "java",
+            "-XX:TieredStopAtLevel=1",
+            "-cp",
+            jars,
+            ROOT / "tests" / "files" / "formats" / "Axioms.java",
+            *paths,
+        ]
         done = subprocess.run(command, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr[:2000]
         return [set(Path(f"{path}.axioms").read_text("utf-8").splitlines()) for path in paths]

@@ -5,9 +5,9 @@ from pathlib import Path
 import networkx as nx
 from hypothesis import strategies as st
 
-from ordersketch_core.assembly import assemble
-from ordersketch_core.differences import compare
-from ordersketch_core.formats import read_bytes
+from ordersketch_core.files.reading import read_bytes
+from ordersketch_core.ontology.assembly import assemble
+from ordersketch_core.ontology.differences import compare
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "sample_ontologies" / "clinical.csv"

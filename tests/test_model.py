@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 import ordersketch_core as osk
-from ordersketch_core.assembly import Records
-from ordersketch_core.errors import UnknownConceptError, UsageError
-from ordersketch_core.ontology import ALIAS, EXACT, RELATED, RELATION, REPLACED_BY
+from ordersketch_core.base.errors import UnknownConceptError, UsageError
+from ordersketch_core.ontology.assembly import Records
+from ordersketch_core.ontology.kinds import ALIAS, EXACT, RELATED, RELATION, REPLACED_BY
 from tests.support import SAMPLE, SAMPLE_WITH_LOOPS
 
 

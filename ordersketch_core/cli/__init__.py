@@ -6,8 +6,8 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
 
+from ordersketch_core.base.errors import OrderSketchError
 from ordersketch_core.cli import outputs, terminal
-from ordersketch_core.errors import OrderSketchError
 
 COMMANDS = (
     "app",

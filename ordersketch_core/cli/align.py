@@ -22,8 +22,8 @@ def add_bridge(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from ordersketch_core.formats.outputs import writing
-    from ordersketch_core.merging.sssom import sssom_bytes
+    from ordersketch_core.files.outputs import writing
+    from ordersketch_core.files.sssom import sssom_bytes
 
     first, second, mappings = matches(arguments)
     content = sssom_bytes(mappings.drop(columns="verdict"), first, second)
@@ -40,8 +40,8 @@ def run(arguments: Namespace) -> None:
 
 def matches(arguments: Namespace, path: Path | None = None) -> "tuple[osk.Ontology, osk.Ontology, pd.DataFrame]":
     """Both ontologies, and the mappings read or proposed; in a workspace, as they were reviewed."""
-    from ordersketch_core.formats.files import file_at
-    from ordersketch_core.merging.sssom import read_sssom
+    from ordersketch_core.files.file import file_at
+    from ordersketch_core.files.sssom import read_sssom
     from ordersketch_core.workspace import merges
 
     source, second = sources.opened(arguments.first, arguments), sources.ontology(arguments.second, arguments)

@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import ordersketch_core as osk
-from ordersketch_core import limits
+from ordersketch_core.base import limits
+from ordersketch_core.base.errors import UsageError
 from ordersketch_core.cli import sources
-from ordersketch_core.errors import UsageError
 
 _LOOPBACK = "127.0.0.1"
 

@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 
 import ordersketch_core as osk
+from ordersketch_core.base.errors import UsageError
+from ordersketch_core.base.phrasing import counted
 from ordersketch_core.cli import sources, terminal
-from ordersketch_core.errors import UsageError, counted
 
 
 def describe(parser: ArgumentParser) -> None:

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from ordersketch_core.base.phrasing import counted, some
 from ordersketch_core.cli import sources, terminal
-from ordersketch_core.errors import counted, some
 
 _MOST_LINES = 20
 

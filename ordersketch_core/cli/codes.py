@@ -26,8 +26,8 @@ def describe(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from ordersketch_core.code_lists import read_codes
-    from ordersketch_core.formats.files import file_at
+    from ordersketch_core.files.file import file_at
+    from ordersketch_core.files.inputs.codes import read_codes
 
     if arguments.check:
         ontology = sources.ontology(arguments.source, arguments)

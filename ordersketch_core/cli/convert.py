@@ -4,8 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import ordersketch_core as osk
+from ordersketch_core.base.errors import UsageError
+from ordersketch_core.base.phrasing import counted
 from ordersketch_core.cli import sources, terminal
-from ordersketch_core.errors import UsageError, counted
 
 
 def describe(parser: ArgumentParser) -> None:
@@ -31,7 +32,7 @@ def run(arguments: Namespace) -> None:
 
 
 def save(ontology: "osk.Ontology", path: Path, *, replace_source: bool = False) -> None:
-    from ordersketch_core.formats import losses
+    from ordersketch_core.files.writing import losses
 
     for loss in losses(ontology, path.name):
         terminal.note(f"Left out: {loss}")

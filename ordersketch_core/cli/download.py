@@ -10,6 +10,6 @@ def describe(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from ordersketch_core.workspace.downloads import download
+    from ordersketch_core.files.downloads import download
 
     terminal.say(download(arguments.name))

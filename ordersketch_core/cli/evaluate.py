@@ -16,8 +16,8 @@ def describe(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from ordersketch_core.embedding.labelled_pairs import read_labelled_pairs
-    from ordersketch_core.formats.files import file_at
+    from ordersketch_core.files.file import file_at
+    from ordersketch_core.files.inputs.labelled_pairs import read_labelled_pairs
 
     model = sources.model(arguments)
     if arguments.pairs:

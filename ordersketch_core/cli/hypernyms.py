@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
+from ordersketch_core.base.phrasing import some
 from ordersketch_core.cli import sources, terminal
-from ordersketch_core.errors import some
 
 
 def describe(parser: ArgumentParser) -> None:

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import ordersketch_core as osk
+from ordersketch_core.base.errors import UsageError
 from ordersketch_core.cli import align, convert, sources, terminal
-from ordersketch_core.errors import UsageError
 
 
 def describe(parser: ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def describe(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from ordersketch_core.merging.merge import merge_joins
+    from ordersketch_core.matching.merge import merge_joins
     from ordersketch_core.workspace import merges
 
     output = arguments.output

@@ -23,9 +23,9 @@ def describe(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from ordersketch_core.formats.files import file_at
+    from ordersketch_core.files.file import file_at
+    from ordersketch_core.files.inputs.similarity import read_information, score_file
     from ordersketch_core.similarity.exact import MEASURES
-    from ordersketch_core.similarity_files import read_information, score_file
 
     model, measures = sources.model(arguments), list(dict.fromkeys(arguments.measure or ["lch"]))
     information = None

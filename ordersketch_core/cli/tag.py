@@ -28,10 +28,10 @@ def describe(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from ordersketch_core.export import write_note_vectors
-    from ordersketch_core.formats.files import file_from_bytes, files_at
-    from ordersketch_core.text.note_files import read_notes
-    from ordersketch_core.text.notes import AFFIRMED, vectors, with_status
+    from ordersketch_core.files.exports.results import write_note_vectors
+    from ordersketch_core.files.file import file_from_bytes, files_at
+    from ordersketch_core.files.inputs.notes import read_notes
+    from ordersketch_core.notes.questions import AFFIRMED, with_status
 
     model, statuses = sources.model(arguments), arguments.status or AFFIRMED
     files = [file for path in arguments.notes for file in files_at(path)]
@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> None:
     sources.report(notes.notices, "notes")
     mentions = model.tag(notes.texts, inexact=arguments.inexact)
     if arguments.vectors:
-        found = vectors(model.embedding, mentions, len(notes.texts), statuses)
+        found = model.mention_vectors(mentions, len(notes.texts), statuses)
         write_note_vectors(model, notes.names, found, arguments.vectors)
     if arguments.kind_of:
         mentions = model.mentions_beneath(mentions, arguments.kind_of, statuses)

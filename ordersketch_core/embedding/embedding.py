@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.ragged import Ragged
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.ragged import Ragged
 from ordersketch_core.embedding.hashing import group_hashes
 from ordersketch_core.embedding.order_codes import choose_width, order_codes
 from ordersketch_core.embedding.sketch import Sketcher, ratios

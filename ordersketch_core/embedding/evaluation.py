@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.ragged import Ragged
-from ordersketch_core.arrays.strings import mixed
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.errors import UsageError
+from ordersketch_core.base.ragged import Ragged
+from ordersketch_core.base.strings import mixed
 from ordersketch_core.embedding import order_codes
 from ordersketch_core.embedding.embedding import Embedding
 from ordersketch_core.embedding.ranking import mean_average_precision
 from ordersketch_core.embedding.scores import Scores
 from ordersketch_core.embedding.sketch import Sketcher, corrected_ratios, dots, ratios
-from ordersketch_core.errors import UsageError
-from ordersketch_core.terms import Terms
+from ordersketch_core.language.terms import Terms
 
 RULES = ("ratio", "corrected", "order_code")
 NEGATIVES = ("random", "sibling")

@@ -5,8 +5,8 @@ Users keep exported vectors, so nothing here may ever give another result.
 
 import numpy as np
 
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.strings import mixed
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.strings import mixed
 from ordersketch_core.hierarchy.graph import Hierarchy
 
 _GOLDEN_GAMMA = 0x9E3779B97F4A7C15  # with it, the salt is the first output of SplitMix64 for the seed

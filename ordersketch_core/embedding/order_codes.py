@@ -5,10 +5,10 @@ So x is-a y only when y's bits lie within x's, and no true pair is ever missed.
 
 import numpy as np
 
-from ordersketch_core import limits
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.kernels import helper, in_parallel, kernel
-from ordersketch_core.arrays.ragged import Ragged
+from ordersketch_core.base import limits
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.kernels import helper, in_parallel, kernel
+from ordersketch_core.base.ragged import Ragged
 from ordersketch_core.hierarchy.graph import Hierarchy
 
 BITS_PER_CONCEPT = 10

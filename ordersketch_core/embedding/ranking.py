@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ordersketch_core.arrays import Array
+from ordersketch_core.base.arrays import Array
 from ordersketch_core.embedding.embedding import Embedding
 from ordersketch_core.embedding.sketch import squared_lengths
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ordersketch_core.arrays import Array
+from ordersketch_core.base.arrays import Array
 
 _CURVE_POINTS = 400
 

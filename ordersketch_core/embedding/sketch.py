@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ordersketch_core import limits
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.kernels import in_parallel, kernel
-from ordersketch_core.arrays.ragged import Ragged
+from ordersketch_core.base import limits
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.kernels import in_parallel, kernel
+from ordersketch_core.base.ragged import Ragged
 
 # A vector's squared length is near its set's size. Below this size, 16 bits hold users' dot products too.
 _LARGEST_SET_FOR_16_BITS = 1000

@@ -1,1 +1,1 @@
-"""The exact order of an ontology: upper sets, distances, loops and their repair."""
+"""The exact order of an ontology: groups, upper sets, walks and code lists."""

@@ -6,9 +6,9 @@ components, but promises no order among them.
 
 import numpy as np
 
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.kernels import kernel
-from ordersketch_core.arrays.ragged import Ragged
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.kernels import kernel
+from ordersketch_core.base.ragged import Ragged
 
 
 def number_groups(parents: Ragged) -> tuple[Array, Ragged, Ragged, Array]:

@@ -5,12 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.ragged import Ragged
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.ragged import Ragged
 from ordersketch_core.hierarchy.components import number_groups
 from ordersketch_core.hierarchy.upper_sets import upper_sets
 from ordersketch_core.hierarchy.walks import Walks, shortest_chain, walk
-from ordersketch_core.ontology import IS_A, Ontology, expect_ontologies
+from ordersketch_core.ontology.kinds import IS_A
+from ordersketch_core.ontology.ontology import Ontology, expect_ontologies
 
 
 class Hierarchy:

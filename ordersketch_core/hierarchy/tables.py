@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ordersketch_core.arrays import Array
+from ordersketch_core.base.arrays import Array
 from ordersketch_core.hierarchy.graph import Hierarchy
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ordersketch_core import limits
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.kernels import kernel
-from ordersketch_core.arrays.ragged import Ragged
+from ordersketch_core.base import limits
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.kernels import kernel
+from ordersketch_core.base.ragged import Ragged
 from ordersketch_core.hierarchy.walks import walk
 
 _USUAL_SIZE = 32

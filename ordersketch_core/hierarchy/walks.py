@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ordersketch_core import limits
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.kernels import in_parallel, kernel
-from ordersketch_core.arrays.ragged import Ragged
+from ordersketch_core.base import limits
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.kernels import in_parallel, kernel
+from ordersketch_core.base.ragged import Ragged
 
 
 class Walks(NamedTuple):

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ordersketch_core import limits
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.kernels import in_parallel, kernel
-from ordersketch_core.errors import UsageError
+from ordersketch_core.base import limits
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.errors import UsageError
+from ordersketch_core.base.kernels import in_parallel, kernel
 from ordersketch_core.similarity import fse
 from ordersketch_core.similarity.exact import Measures
 from ordersketch_core.similarity.fitting import fitted

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordersketch_core import limits, progress
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.kernels import in_parallel, kernel
-from ordersketch_core.arrays.ragged import Ragged
-from ordersketch_core.errors import UsageError
+from ordersketch_core.base import limits, progress
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.errors import UsageError
+from ordersketch_core.base.kernels import in_parallel, kernel
+from ordersketch_core.base.ragged import Ragged
 from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.hierarchy.walks import Walks
 from ordersketch_core.similarity.information import Information, from_hierarchy

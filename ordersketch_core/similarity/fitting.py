@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ordersketch_core import progress
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.kernels import helper, kernel
+from ordersketch_core.base import progress
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.kernels import helper, kernel
 from ordersketch_core.similarity.exact import Measures
 from ordersketch_core.similarity.tree import Tree, cut_to_tree
 

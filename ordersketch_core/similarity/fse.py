@@ -6,11 +6,11 @@ from itertools import chain, combinations, islice
 
 import numpy as np
 
-from ordersketch_core import limits
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.kernels import kernel
-from ordersketch_core.arrays.ragged import Ragged
-from ordersketch_core.errors import UsageError
+from ordersketch_core.base import limits
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.errors import UsageError
+from ordersketch_core.base.kernels import kernel
+from ordersketch_core.base.ragged import Ragged
 from ordersketch_core.similarity.tree import Tree
 
 

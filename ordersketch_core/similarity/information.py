@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.kernels import kernel
-from ordersketch_core.arrays.ragged import Ragged
-from ordersketch_core.errors import UsageError
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.errors import UsageError
+from ordersketch_core.base.kernels import kernel
+from ordersketch_core.base.ragged import Ragged
 from ordersketch_core.hierarchy.graph import Hierarchy
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.kernels import kernel
-from ordersketch_core.arrays.strings import mixed
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.kernels import kernel
+from ordersketch_core.base.strings import mixed
 from ordersketch_core.hierarchy.graph import Hierarchy
 
 

@@ -8,10 +8,10 @@ from typing import Literal
 
 import numpy as np
 
-from ordersketch_core import logic
-from ordersketch_core.arrays.strings import texts
+from ordersketch_core.base.strings import texts
 from ordersketch_core.hierarchy.graph import Hierarchy
-from ordersketch_core.ontology import LOGICAL
+from ordersketch_core.ontology import logic
+from ordersketch_core.ontology.kinds import LOGICAL
 from ordersketch_core.workspace import wording
 from ordersketch_core.workspace.draft import Draft
 from ordersketch_core.workspace.log import ADD, CREATE, DROP, LINK, SET, UNLINK, Change

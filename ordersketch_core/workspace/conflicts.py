@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
-from ordersketch_core import logic
-from ordersketch_core.ontology import LOGICAL
+from ordersketch_core.ontology import logic
+from ordersketch_core.ontology.kinds import LOGICAL
 from ordersketch_core.workspace import wording
 from ordersketch_core.workspace.draft import Draft
 from ordersketch_core.workspace.log import CONFLICT, RETIREMENT, SET, Change

@@ -8,12 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordersketch_core import logic
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.strings import StringIndex, texts
-from ordersketch_core.assembly import live_first, with_column, with_current_notices
-from ordersketch_core.ontology import ALIAS, CONCEPTS, EDIT, EXACT, FACTS, LINKS, REPLACED_BY, Ontology, first_live
-from ordersketch_core.terms import normalise, normalise_one
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.strings import StringIndex, texts
+from ordersketch_core.language.normalising import normalise, normalise_one
+from ordersketch_core.ontology import logic
+from ordersketch_core.ontology.assembly import live_first, with_column, with_current_notices
+from ordersketch_core.ontology.kinds import ALIAS, EDIT, EXACT, REPLACED_BY
+from ordersketch_core.ontology.ontology import CONCEPTS, FACTS, LINKS, Ontology, first_live
 from ordersketch_core.workspace.log import ADD, CREATE, DROP, LINK, SET, UNLINK, Change, Entry
 from ordersketch_core.workspace.stated import Fact, Stated
 

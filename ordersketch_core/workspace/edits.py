@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 
-from ordersketch_core import logic
-from ordersketch_core.errors import EditError
-from ordersketch_core.ontology import ALIAS, ANNOTATION, BROAD, DISJOINT, EXACT, NARROW, RELATED, SYNONYM
+from ordersketch_core.base.errors import EditError
+from ordersketch_core.ontology import logic
+from ordersketch_core.ontology.kinds import ALIAS, ANNOTATION, BROAD, DISJOINT, EXACT, NARROW, RELATED, SYNONYM
 from ordersketch_core.workspace import retirement, wording
 from ordersketch_core.workspace.concerns import Concern
 from ordersketch_core.workspace.log import CREATE, LINK

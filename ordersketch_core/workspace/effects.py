@@ -5,8 +5,8 @@ from itertools import islice
 
 import numpy as np
 
-from ordersketch_core.arrays.strings import texts
-from ordersketch_core.errors import counted, some
+from ordersketch_core.base.phrasing import counted, some
+from ordersketch_core.base.strings import texts
 from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.workspace.plan import Plan
 

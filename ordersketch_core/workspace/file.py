@@ -8,9 +8,9 @@ from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import quote
 
-from ordersketch_core.errors import WorkspaceError
-from ordersketch_core.formats.outputs import scratch_beside
-from ordersketch_core.ontology import Ontology
+from ordersketch_core.base.errors import WorkspaceError
+from ordersketch_core.files.outputs import scratch_beside
+from ordersketch_core.ontology.ontology import Ontology
 from ordersketch_core.workspace.store import APPLICATION_ID, FORMAT_VERSION, SCHEMA, Store
 
 _WAIT_SECONDS = 60

@@ -10,10 +10,10 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from ordersketch_core.differences import compare
-from ordersketch_core.errors import WorkspaceError
-from ordersketch_core.ontology import Ontology
-from ordersketch_core.workspace import profile
+from ordersketch_core.base.errors import WorkspaceError
+from ordersketch_core.files import profile
+from ordersketch_core.ontology.differences import compare
+from ordersketch_core.ontology.ontology import Ontology
 from ordersketch_core.workspace.file import WorkspaceFile, creating
 from ordersketch_core.workspace.workspace import Workspace
 

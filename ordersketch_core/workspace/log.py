@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ordersketch_core import logic
-from ordersketch_core.ontology import ALIAS, EDIT, EXACT
+from ordersketch_core.ontology import logic
+from ordersketch_core.ontology.kinds import ALIAS, EDIT, EXACT
 
 # These words are stored in workspaces; docs/workspace-format.md defines them.
 CREATE, SET, LINK, UNLINK, ADD, DROP, DECIDE = "create", "set", "link", "unlink", "add", "drop", "decide"

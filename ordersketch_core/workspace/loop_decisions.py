@@ -6,8 +6,9 @@ from typing import Literal
 
 import pandas as pd
 
-from ordersketch_core.errors import EditError, counted, some
-from ordersketch_core.hierarchy.loops import Loop, find_loops
+from ordersketch_core.base.errors import EditError
+from ordersketch_core.base.phrasing import counted, some
+from ordersketch_core.repair.loops import Loop, find_loops
 from ordersketch_core.workspace import wording
 from ordersketch_core.workspace.concerns import Concern, lost_definitions
 from ordersketch_core.workspace.draft import Draft

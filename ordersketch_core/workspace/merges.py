@@ -7,10 +7,11 @@ from typing import Literal
 
 import pandas as pd
 
-from ordersketch_core.differences import FIELDS, compare
-from ordersketch_core.errors import EditError, counted, listed
-from ordersketch_core.merging.conflicts import EXACT_MATCH, Joins, Pair, equivalences
-from ordersketch_core.ontology import Ontology
+from ordersketch_core.base.errors import EditError
+from ordersketch_core.base.phrasing import counted, listed
+from ordersketch_core.matching.joins import EXACT_MATCH, Joins, Pair, equivalences
+from ordersketch_core.ontology.differences import FIELDS, compare
+from ordersketch_core.ontology.ontology import Ontology
 from ordersketch_core.workspace.log import ADD, CREATE, DECIDE, LINK, MAPPING, SET, Change
 from ordersketch_core.workspace.workspace import Workspace
 

@@ -8,13 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordersketch_core import formats, logic, progress
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.strings import repeated, texts
-from ordersketch_core.differences import compare
-from ordersketch_core.formats.iris import OURS
-from ordersketch_core.formats.obsolescence import OBSOLETE_CLASS
-from ordersketch_core.ontology import DISJOINT, FACTS, LOGICAL, RELATION, Ontology
+from ordersketch_core.base import progress
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.strings import repeated, texts
+from ordersketch_core.files.formats.obsolescence import OBSOLETE_CLASS
+from ordersketch_core.files.reading import read_bytes
+from ordersketch_core.ontology import logic
+from ordersketch_core.ontology.differences import compare
+from ordersketch_core.ontology.iris import OURS
+from ordersketch_core.ontology.kinds import DISJOINT, LOGICAL, RELATION
+from ordersketch_core.ontology.ontology import FACTS, Ontology
 from ordersketch_core.workspace import retirement
 from ordersketch_core.workspace.conflicts import Conflict
 from ordersketch_core.workspace.draft import Draft
@@ -64,7 +67,7 @@ def _migrated_source(store: Store, id: int) -> Ontology:
     source = stored.source
     if not source.content:
         return stored
-    fresh = formats.read_bytes(source.name, source.content(), **source.options)
+    fresh = read_bytes(source.name, source.content(), **source.options)
     if source.format == "rdf":
         stored = reread(stored, fresh)
     if source.format in ("obo", "rdf"):

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ordersketch_core.errors import EditError, ReadError, counted
-from ordersketch_core.formats.table.delimited import pasted_rows
-from ordersketch_core.formats.table.headers import meaning
-from ordersketch_core.ontology import EXACT
-from ordersketch_core.terms import normalise_one
+from ordersketch_core.base.errors import EditError, ReadError
+from ordersketch_core.base.phrasing import counted
+from ordersketch_core.files.table.delimited import pasted_rows
+from ordersketch_core.files.table.headers import meaning
+from ordersketch_core.language.normalising import normalise_one
+from ordersketch_core.ontology.kinds import EXACT
 from ordersketch_core.workspace import edits, wording
 from ordersketch_core.workspace.concerns import Concern
 from ordersketch_core.workspace.log import LINK, Change

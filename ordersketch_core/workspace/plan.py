@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ordersketch_core.errors import UsageError
+from ordersketch_core.base.errors import UsageError
 from ordersketch_core.workspace import concerns, wording
 from ordersketch_core.workspace.concerns import Concern
 from ordersketch_core.workspace.log import Change, net

@@ -7,8 +7,9 @@ It does not matter where either side comes from. `edited` is the ontology that t
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from ordersketch_core import logic
-from ordersketch_core.ontology import ALIAS, ANY_OF, IS_A, RELATION, REPLACED_BY, first_live
+from ordersketch_core.ontology import logic
+from ordersketch_core.ontology.kinds import ALIAS, ANY_OF, IS_A, RELATION, REPLACED_BY
+from ordersketch_core.ontology.ontology import first_live
 from ordersketch_core.workspace import concerns, retirement
 from ordersketch_core.workspace.concerns import Concern
 from ordersketch_core.workspace.conflicts import CONFLICTS, RETIRED, UPSTREAM, Conflict

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from ordersketch_core import logic, logic_columns
-from ordersketch_core.arrays.strings import texts
-from ordersketch_core.errors import counted
+from ordersketch_core.base.phrasing import counted
+from ordersketch_core.base.strings import texts
+from ordersketch_core.ontology import logic, logic_columns
 from ordersketch_core.workspace.workspace import Workspace
 
 # What a click does. Only the first two are sure to lose nothing, and so may be applied to all at once.

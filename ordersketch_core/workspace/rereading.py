@@ -7,15 +7,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.strings import among, repeated
-from ordersketch_core.assembly import assemble, with_column
-from ordersketch_core.differences import compare
-from ordersketch_core.formats.options import ReadOptions
-from ordersketch_core.formats.rdf.parsing import parse_graph
-from ordersketch_core.formats.rdf.reader import Reading
-from ordersketch_core.formats.rdf.vocabulary import OWL
-from ordersketch_core.ontology import RELATION, Ontology, Source
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.strings import among, repeated
+from ordersketch_core.files.formats.rdf.parsing import parse_graph
+from ordersketch_core.files.formats.rdf.reader import Reading
+from ordersketch_core.files.formats.rdf.vocabulary import OWL
+from ordersketch_core.files.options import ReadOptions
+from ordersketch_core.ontology.assembly import assemble, with_column
+from ordersketch_core.ontology.differences import compare
+from ordersketch_core.ontology.kinds import RELATION
+from ordersketch_core.ontology.ontology import Ontology
+from ordersketch_core.ontology.source import Source
 
 
 class _EarlierReading(Reading):

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from ordersketch_core import logic
-from ordersketch_core.ontology import ALIAS, REPLACED_BY, first_live
+from ordersketch_core.ontology import logic
+from ordersketch_core.ontology.kinds import ALIAS, REPLACED_BY
+from ordersketch_core.ontology.ontology import first_live
 from ordersketch_core.workspace.draft import Draft
 from ordersketch_core.workspace.log import DECIDE, RETIREMENT, UNLINK
 from ordersketch_core.workspace.stated import Fact

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from ordersketch_core import progress
-from ordersketch_core.hierarchy import checks
+from ordersketch_core.base import progress
 from ordersketch_core.hierarchy.graph import Hierarchy
-from ordersketch_core.hierarchy.loops import loops_in
-from ordersketch_core.ontology import Ontology
-from ordersketch_core.terms import Terms
+from ordersketch_core.ontology.ontology import Ontology
+from ordersketch_core.repair import checks
+from ordersketch_core.repair.loops import loops_in
 from ordersketch_core.workspace import loop_decisions
 from ordersketch_core.workspace.draft import Draft
 from ordersketch_core.workspace.stated import Stated
@@ -16,7 +15,7 @@ from ordersketch_core.workspace.workspace import Workspace
 
 def review(source: Ontology | Workspace) -> dict[str, list[dict[str, Any]]]:
     ontology = source if isinstance(source, Ontology) else source.ontology
-    hierarchy, terms = Hierarchy(ontology), Terms(ontology)
+    hierarchy = Hierarchy(ontology)
     loops, draft = loops_in(hierarchy), Draft(Stated(ontology))
     notes = [None] * len(loops) if isinstance(source, Ontology) else loop_decisions.kept_notes(source, loops)
     progress.report("Reviewing the loops")
@@ -35,7 +34,7 @@ def review(source: Ontology | Workspace) -> dict[str, list[dict[str, Any]]]:
         )
     progress.report("Running the checks")
     for kind in checks.CHECKS:
-        found = checks.findings(hierarchy, terms, kind)
+        found = checks.findings(hierarchy, kind)
         rows = zip(found["id"].tolist(), found["other_id"].tolist(), checks.sentences(kind, found), strict=True)
         report["findings"] += [
             {"kind": kind, "id": id, "other_id": other, "message": message} for id, other, message in rows

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from ordersketch_core import logic
-from ordersketch_core.errors import EditError
-from ordersketch_core.ontology import ALIAS, LOGICAL, RELATED, REPLACED_BY
+from ordersketch_core.base.errors import EditError
+from ordersketch_core.ontology import logic
+from ordersketch_core.ontology.kinds import ALIAS, LOGICAL, RELATED, REPLACED_BY
 from ordersketch_core.workspace import conflicts, retirement
 from ordersketch_core.workspace.concerns import Concern
 from ordersketch_core.workspace.conflicts import Conflict, Sides

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from ordersketch_core.arrays import Array
-from ordersketch_core.arrays.ragged import Ragged
-from ordersketch_core.arrays.strings import StringIndex, Texts, flags, texts
-from ordersketch_core.logic_columns import mentions
-from ordersketch_core.ontology import Ontology
-from ordersketch_core.terms import Terms
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.ragged import Ragged
+from ordersketch_core.base.strings import StringIndex, Texts, flags, texts
+from ordersketch_core.ontology.logic_columns import mentions
+from ordersketch_core.ontology.ontology import Ontology
 
 Fact = tuple[str, str]  # kind, value
 
@@ -47,8 +46,8 @@ class Stated:
 
     def named(self, term: str) -> list[str]:
         """The live concepts with this label or synonym, however it is written."""
-        entries = self._terms.find(texts([term]))
-        return self._ids(self._terms.senses(entries[entries >= 0]).items)
+        entries = self.ontology.terms.find(texts([term]))
+        return self._ids(self.ontology.terms.senses(entries[entries >= 0]).items)
 
     def labelled(self, label: str) -> list[str]:
         """The live concepts with this label, in either letter case. Its index is far cheaper than that of `named`."""
@@ -63,10 +62,6 @@ class Stated:
 
     def _ids(self, rows: Any) -> list[str]:
         return self.ontology.ids.take(rows).to_pylist()
-
-    @cached_property
-    def _terms(self) -> Terms:
-        return Terms(self.ontology)
 
     @cached_property
     def _labels(self) -> tuple[StringIndex, Ragged]:

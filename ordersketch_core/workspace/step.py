@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from ordersketch_core import logic
-from ordersketch_core.errors import EditError, counted
-from ordersketch_core.ontology import ANY_OF, LOGICAL, RELATION, Ontology
+from ordersketch_core.base.errors import EditError
+from ordersketch_core.base.phrasing import counted
+from ordersketch_core.ontology import logic
+from ordersketch_core.ontology.kinds import ANY_OF, LOGICAL, RELATION
+from ordersketch_core.ontology.ontology import Ontology
 from ordersketch_core.workspace import wording
 from ordersketch_core.workspace.concerns import Concern
 from ordersketch_core.workspace.draft import Draft

@@ -14,9 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ordersketch_core.errors import WorkspaceError
-from ordersketch_core.notices import Notice
-from ordersketch_core.ontology import CONCEPTS, FACTS, LINKS, Identity, Input, Ontology, Source
+from ordersketch_core.base.errors import WorkspaceError
+from ordersketch_core.base.notices import Notice
+from ordersketch_core.ontology.ontology import CONCEPTS, FACTS, LINKS, Ontology
+from ordersketch_core.ontology.source import Identity, Input, Source
 from ordersketch_core.workspace.log import Change, Entry
 
 FORMAT_VERSION = 2

@@ -9,12 +9,14 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from ordersketch_core.arrays.strings import flags
-from ordersketch_core.errors import EditError, counted
-from ordersketch_core.hierarchy.loops import Loop, find_loops
-from ordersketch_core.ontology import ALIAS, Ontology
-from ordersketch_core.release_notes import diff
-from ordersketch_core.terms import normalise, normalise_one
+from ordersketch_core.base.errors import EditError
+from ordersketch_core.base.phrasing import counted
+from ordersketch_core.base.strings import flags
+from ordersketch_core.language.normalising import normalise, normalise_one
+from ordersketch_core.ontology.kinds import ALIAS
+from ordersketch_core.ontology.ontology import Ontology
+from ordersketch_core.ontology.release_notes import diff
+from ordersketch_core.repair.loops import Loop, find_loops
 from ordersketch_core.workspace import concerns, conflicts, settling, wording
 from ordersketch_core.workspace.concerns import Concern
 from ordersketch_core.workspace.conflicts import APPLIES, CONFLICTS, RETIRED, UPSTREAM, Conflict, Sides

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
-from ordersketch_core import logic
-from ordersketch_core.errors import listed
-from ordersketch_core.ontology import (
+from ordersketch_core.base.phrasing import listed
+from ordersketch_core.ontology import logic
+from ordersketch_core.ontology.kinds import (
     ALIAS,
     ANY_OF,
     CONSIDER,

@@ -15,14 +15,18 @@ from typing import Any, Self, TypeAlias
 
 import pandas as pd
 
-from ordersketch_core import formats, progress
-from ordersketch_core.assembly import assemble
-from ordersketch_core.errors import EditError, StalePlanError, WorkspaceError
-from ordersketch_core.formats.iris import OURS
-from ordersketch_core.formats.prefixes import local_namespace
+from ordersketch_core.base import progress
+from ordersketch_core.base.errors import EditError, StalePlanError, WorkspaceError
+from ordersketch_core.files import profile
+from ordersketch_core.files.reading import read
 from ordersketch_core.model import Model, build
-from ordersketch_core.ontology import EDIT, IS_A, Identity, Ontology
-from ordersketch_core.workspace import profile, settling, upgrade
+from ordersketch_core.ontology.assembly import assemble
+from ordersketch_core.ontology.iris import OURS
+from ordersketch_core.ontology.kinds import EDIT, IS_A
+from ordersketch_core.ontology.ontology import Ontology
+from ordersketch_core.ontology.prefixes import local_namespace
+from ordersketch_core.ontology.source import Identity
+from ordersketch_core.workspace import settling, upgrade
 from ordersketch_core.workspace.draft import Draft
 from ordersketch_core.workspace.edits import Editor
 from ordersketch_core.workspace.file import WorkspaceFile
@@ -337,4 +341,4 @@ class Workspace(Editor):
 
 def as_ontology(source: SourceLike) -> Ontology:
     source = source.ontology if isinstance(source, Workspace) else source
-    return source if isinstance(source, Ontology) else formats.read(source)
+    return source if isinstance(source, Ontology) else read(source)

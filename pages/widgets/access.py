@@ -10,7 +10,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ordersketch_core.workspace import profile
+from ordersketch_core.files import profile
 
 VISITOR_COOKIE = "ordersketch_visitor"
 

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from ordersketch_core import Plan, Workspace
-from ordersketch_core.errors import EditError
+from ordersketch_core.base.errors import EditError
 from ordersketch_core.workspace import pasting
 from pages.widgets import fields, markup, naming, session
 from pages.widgets.forms import Form, form

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from ordersketch_core.arrays import Array
+from ordersketch_core.base.arrays import Array
 from ordersketch_core.embedding.scores import Scores
 
 RULE_TITLES = {"ratio": "Ratio", "corrected": "Corrected ratio", "order_code": "Order code"}

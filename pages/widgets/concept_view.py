@@ -5,8 +5,10 @@ from itertools import pairwise
 import streamlit as st
 from markupsafe import Markup, escape
 
-from ordersketch_core import Model, logic
-from ordersketch_core.ontology import BROAD, EXACT, LOGICAL, NARROW, RELATED, Concept
+from ordersketch_core import Model
+from ordersketch_core.ontology import logic
+from ordersketch_core.ontology.kinds import BROAD, EXACT, LOGICAL, NARROW, RELATED
+from ordersketch_core.ontology.ontology import Concept
 from ordersketch_core.workspace import wording
 from pages.widgets import diagrams, lists, markup, naming, session
 from pages.widgets.markup import badge, faint, html, joined

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ordersketch_core.ontology import EDIT
+from ordersketch_core.ontology.kinds import EDIT
 from ordersketch_core.workspace import wording
 from ordersketch_core.workspace.draft import Draft
 from pages.widgets import diagrams, markup, naming, session

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 import streamlit as st
 
 import ordersketch_core as osk
-from ordersketch_core import limits
-from ordersketch_core.errors import LimitError
+from ordersketch_core.base import limits
+from ordersketch_core.base.errors import LimitError
 from ordersketch_core.workspace.library import Library
 from pages.widgets.access import VISITOR_COOKIE
 

@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 import ordersketch_core as osk
-from ordersketch_core.errors import OrderSketchError
+from ordersketch_core.base.errors import OrderSketchError
 from pages.widgets import editing, markup, navigation, session
 from pages.widgets.markup import faint, html
 from pages.widgets.visit import IS_DEMO, visit

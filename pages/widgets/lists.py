@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from ordersketch_core.errors import EditError
+from ordersketch_core.base.errors import EditError
 from pages.widgets import fields, session
 
 Rows = TypeVar("Rows", bound=Any)  # a DataFrame or a sequence

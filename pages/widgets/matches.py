@@ -9,8 +9,8 @@ import streamlit as st
 
 from ordersketch_core import Ontology, Workspace
 from ordersketch_core.hierarchy.graph import Hierarchy
-from ordersketch_core.merging.conflicts import Joins
-from ordersketch_core.ontology import EXACT
+from ordersketch_core.matching.joins import Joins
+from ordersketch_core.ontology.kinds import EXACT
 from ordersketch_core.workspace import merges
 from pages.widgets import editing, lists, markup, naming, session
 from pages.widgets.markup import faint, html

@@ -8,8 +8,8 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 import ordersketch_core as osk
-from ordersketch_core.errors import OrderSketchError
-from ordersketch_core.formats.files import SQLITE_SIGNATURE, is_database
+from ordersketch_core.base.errors import OrderSketchError
+from ordersketch_core.files.file import SQLITE_SIGNATURE, is_database
 from ordersketch_core.workspace.library import Library, name_for
 from pages.widgets import fields, markup, reading, session
 from pages.widgets.demo import SAMPLES
@@ -62,7 +62,7 @@ def _open(chosen: UploadedFile | str) -> None:
 
 
 def _downloads() -> None:
-    from ordersketch_core.workspace.downloads import DOWNLOADS, download
+    from ordersketch_core.files.downloads import DOWNLOADS, download
 
     st.caption("A click fetches the current release from its publisher. Nothing of yours is sent.")
     chosen = None

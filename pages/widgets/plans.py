@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from ordersketch_core import Plan
-from ordersketch_core.errors import counted
+from ordersketch_core.base.phrasing import counted
 from ordersketch_core.workspace import wording
 from ordersketch_core.workspace.concerns import Concern
 from ordersketch_core.workspace.draft import Draft

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from ordersketch_core.errors import OrderSketchError, counted
+from ordersketch_core.base.errors import OrderSketchError
+from ordersketch_core.base.phrasing import counted
 from pages.widgets import fields, markup, session, tables
 from pages.widgets.visit import IS_DEMO
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from streamlit.runtime.uploaded_file_manager import UploadedFile
 
     from ordersketch_core import Ontology
-    from ordersketch_core.formats import Incoming
+    from ordersketch_core.files.reading import Incoming
 
 _HAS_LANGUAGES = "For OWL, SKOS, FHIR and SNOMED CT: a code such as `en`, `en-GB` or `fr`."
 
@@ -38,7 +39,7 @@ def chooser(label: str, key: str) -> "UploadedFile | str | None":
 
 def read(chosen: "UploadedFile | str", key: str) -> "Ontology | None":
     """The ontology, once every question about the file is answered."""
-    from ordersketch_core.formats import Incoming
+    from ordersketch_core.files.reading import Incoming
 
     try:
         if isinstance(chosen, str):
@@ -72,7 +73,8 @@ def _read(incoming: "Incoming", key: str, options: dict[str, Any]) -> "Ontology"
 
 def _read_table(incoming: "Incoming", key: str) -> "Ontology | None":
     """A plain table that leaves no doubt opens at once. Of any other, the reading is shown first."""
-    from ordersketch_core.formats.table import Doubt, as_read
+    from ordersketch_core.files.previews import as_read
+    from ordersketch_core.files.table.doubts import Doubt
 
     file, own_key = incoming.files[0], f"{key} table {id(incoming)}"
     guess = tables.previewed(file, f"{key} guess")
@@ -107,7 +109,7 @@ def _read_table(incoming: "Incoming", key: str) -> "Ontology | None":
 
 
 def _ask_about_vocabularies(incoming: "Incoming", key: str) -> dict[str, Any] | None:
-    from ordersketch_core.formats.omop import vocabularies
+    from ordersketch_core.files.formats.omop import vocabularies
 
     with session.working():
         counts = session.remembered(f"{key} vocabularies", incoming, partial(vocabularies, incoming.files))

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 import streamlit as st
 
 import ordersketch_core as osk
-from ordersketch_core import progress
-from ordersketch_core.errors import OrderSketchError
+from ordersketch_core.base import progress
+from ordersketch_core.base.errors import OrderSketchError
 from ordersketch_core.workspace.library import Library
 from pages.widgets import fields, markup, navigation
 from pages.widgets.visit import IS_DEMO, visit

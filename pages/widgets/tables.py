@@ -7,22 +7,23 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from ordersketch_core.errors import ReadError
+from ordersketch_core.base.errors import ReadError
 from pages.widgets import fields, markup, session
 
 if TYPE_CHECKING:
     from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-    from ordersketch_core.formats.files import File
-    from ordersketch_core.formats.options import ReadOptions
-    from ordersketch_core.formats.table import Preview, Purpose
+    from ordersketch_core.files.file import File
+    from ordersketch_core.files.options import ReadOptions
+    from ordersketch_core.files.previews import Preview
+    from ordersketch_core.files.table.purposes import Purpose
 
 _USUAL_ROLES = ("id", "label", "parents", "synonyms", "definition", "levels")
 _SEPARATORS = {"": "Work it out", ";": "Semicolons ;", ",": "Commas ,", "|": "Only bars |"}
 
 
 def unpacked(uploads: Sequence["UploadedFile"], key: str) -> list["File"]:
-    from ordersketch_core.formats import files
+    from ordersketch_core.files import file as files
 
     def unpack() -> list["File"]:
         return [
@@ -46,8 +47,8 @@ def tell(notices: Sequence[str]) -> None:
 def previewed(
     file: "File", name: str, options: "ReadOptions | None" = None, purpose: "Purpose | None" = None
 ) -> "Preview":
-    from ordersketch_core.formats.options import ReadOptions
-    from ordersketch_core.formats.table import preview
+    from ordersketch_core.files.options import ReadOptions
+    from ordersketch_core.files.previews import preview
 
     return session.remembered(name, (file, options), partial(preview, file, options or ReadOptions(), purpose))
 
@@ -109,7 +110,7 @@ def _one_column_each(shown: "Preview", key: str) -> dict[str, list[str]]:
 
 
 def _ontology_columns(shown: "Preview", key: str) -> dict[str, list[str]]:
-    from ordersketch_core.formats.table import ROLES_OF_SEVERAL_COLUMNS
+    from ordersketch_core.files.formats.table.layout import ROLES_OF_SEVERAL_COLUMNS
 
     headers, roles = {header: header for header in shown.rows.columns}, {}
     _first_rows(shown)

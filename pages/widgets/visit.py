@@ -6,8 +6,8 @@ from pathlib import Path
 import streamlit as st
 
 import ordersketch_core as osk
-from ordersketch_core.errors import WorkspaceError
-from ordersketch_core.workspace import profile
+from ordersketch_core.base.errors import WorkspaceError
+from ordersketch_core.files import profile
 from ordersketch_core.workspace.library import Library
 from pages.widgets import demo
 

@@ -3,7 +3,7 @@ import time
 from playwright.sync_api import expect
 
 import ordersketch_core as osk
-from ordersketch_core import limits
+from ordersketch_core.base import limits
 from ordersketch_core.workspace.library import Library
 from tests.browser.driver import Visitor, serving
 from tests.support import SAMPLE
@@ -19,7 +19,8 @@ def is_emptied(folder):
 
 
 def with_limits(**values):
-    return f"from ordersketch_core import cli, limits; vars(limits).update({values}); cli.main()"
+    imports = "from ordersketch_core import cli; from ordersketch_core.base import limits"
+    return f"{imports}; vars(limits).update({values}); cli.main()"
 
 
 def test_ten_visitors_never_see_each_others_data_or_the_hosts(browser, home, tmp_path, monkeypatch):

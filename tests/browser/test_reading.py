@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 import ordersketch_core as osk
 from benchmarks.releases import write_omop
 from benchmarks.synthetic import synthetic
-from tests.formats.test_table_reading import workbook
+from tests.files.formats.test_table_reading import workbook
 
 
 def test_unclear_columns_are_asked_about(visitor, tmp_path):

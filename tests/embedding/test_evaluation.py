@@ -11,8 +11,8 @@ from sklearn import metrics
 
 import ordersketch_core as osk
 from benchmarks.synthetic import synthetic
+from ordersketch_core.base.errors import UsageError
 from ordersketch_core.embedding.scores import Scores
-from ordersketch_core.errors import UsageError
 from tests.support import SAMPLE, graph_of, ontology_of
 
 scores = st.lists(st.integers(-4, 8).map(lambda quarters: quarters / 4), min_size=1)

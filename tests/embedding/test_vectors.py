@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import ordersketch_core as osk
 from benchmarks.synthetic import synthetic
-from ordersketch_core.assembly import assemble
 from ordersketch_core.embedding import order_codes
 from ordersketch_core.embedding.sketch import corrected_ratios
+from ordersketch_core.ontology.assembly import assemble
 from tests.support import graph_of, ontologies, ontology_of
 
 WORD = 2**64

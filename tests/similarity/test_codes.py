@@ -6,7 +6,7 @@ from scipy import stats
 from benchmarks.order_quality import parts_of_speech
 from benchmarks.similarity_codes import all_pairs, core_nouns
 from benchmarks.synthetic import synthetic
-from ordersketch_core.errors import UsageError
+from ordersketch_core.base.errors import UsageError
 from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.similarity.codes import METHODS, agreement, correlations, hamming, similarity_codes
 from ordersketch_core.similarity.exact import Measures

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 import ordersketch_core as osk
 from benchmarks.synthetic import synthetic
-from ordersketch_core.errors import LimitError, UsageError
-from ordersketch_core.formats.files import files_at
-from ordersketch_core.formats.wordnet import Corpus
+from ordersketch_core.base.errors import LimitError, UsageError
+from ordersketch_core.files.file import files_at
+from ordersketch_core.files.formats.wordnet import Corpus
 from ordersketch_core.similarity.exact import MEASURES
 from tests.support import SAMPLE, graph_of, ontologies, ontology_of
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from ordersketch_core.errors import LimitError, UsageError
+from ordersketch_core.base.errors import LimitError, UsageError
 from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.similarity import fse
 from ordersketch_core.similarity.tree import cut_to_tree

@@ -10,8 +10,8 @@ import time
 import pytest
 
 import ordersketch_core as osk
-from ordersketch_core import formats
-from ordersketch_core.errors import EditError, WorkspaceError
+from ordersketch_core.base.errors import EditError, WorkspaceError
+from ordersketch_core.files.writing import write_bytes
 from ordersketch_core.workspace.library import Library
 from tests.support import ROOT, SAMPLE, assert_same, contents, obo
 
@@ -103,7 +103,7 @@ def test_a_workspace_follows_another_copy_that_is_put_in_its_place(workspace, tm
 
 def test_no_flipped_bit_gives_other_content(tmp_path):
     def whole(workspace):
-        written = formats.write_bytes(workspace.ontology, ".obo")
+        written = write_bytes(workspace.ontology, ".obo")
         return written, workspace.history().to_dict(), workspace.settings(), workspace.name, contents(workspace.source)
 
     workspace = osk.Workspace.create(tmp_path / "w", obo(a="name: A", b="is_a: a"))

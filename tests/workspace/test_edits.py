@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 import ordersketch_core as osk
-from ordersketch_core.errors import EditError
+from ordersketch_core.base.errors import EditError
 from tests.support import graph_of, ontology_of
 
 picks, words = st.integers(0, 50), st.sampled_from(["one", "two", "é"])

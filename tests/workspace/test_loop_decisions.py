@@ -3,7 +3,7 @@ import json
 import pytest
 
 import ordersketch_core as osk
-from ordersketch_core.errors import EditError
+from ordersketch_core.base.errors import EditError
 from ordersketch_core.workspace import effects, loop_decisions
 from ordersketch_core.workspace.loop_decisions import Decision, open_loops
 from tests.support import SAMPLE, SAMPLE_WITH_LOOPS, assert_same, obo

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 import ordersketch_core as osk
-from ordersketch_core import formats
+from ordersketch_core.files.reading import read_bytes
+from ordersketch_core.files.writing import write_bytes
 from ordersketch_core.workspace import conflicts, loop_decisions, settling
 from ordersketch_core.workspace.upgrade import SIDES
 from tests.support import assert_same
@@ -26,11 +27,11 @@ def test_format_1_opens_whole(stored):
     assert (len(model.loops), loop_decisions.open_loops(workspace)) == (1, [])
     assert [conflict.status for conflict in conflicts.waiting(workspace.draft).values()] == ["conflicts"]
     assert set(workspace.history()["who"]) == {"A. Curator"}
-    assert b"comment: second release" in formats.write_bytes(workspace.ontology, ".obo")
+    assert b"comment: second release" in write_bytes(workspace.ontology, ".obo")
     assert workspace.redo() == "Retired “Influenza”"
     while workspace.log.done:
         workspace.undo()
-    assert b"comment: first release" in formats.write_bytes(workspace.ontology, ".obo")
+    assert b"comment: first release" in write_bytes(workspace.ontology, ".obo")
     assert workspace.model.hypernyms("Flu")["label"].tolist() == ["Disease"]
 
 
@@ -48,15 +49,15 @@ def test_format_1_is_rewritten_only_by_the_first_edit(stored, tmp_path):
 def test_format_1_gains_its_logical_definitions_as_its_edits_leave_them(stored):
     """Its edits: X:1 merged into X:6, and the genus of X:8 removed."""
     workspace = stored("format-1-definitions")
-    written = formats.write_bytes(workspace.ontology, ".obo")
-    assert_same(formats.read_bytes("x.obo", written), workspace.ontology)
+    written = write_bytes(workspace.ontology, ".obo")
+    assert_same(read_bytes("x.obo", written), workspace.ontology)
     assert [id for id in ("X:3", "X:8", "X:9") if "logic:all_of" in workspace.ontology.concept(id).facts] == [
         "X:3",
         "X:9",
     ]
     assert workspace.ontology.concept("X:3").facts["logic:all_of"] == ["is_a X:6\nsite X:2"]
     workspace.undo(), workspace.undo()
-    assert formats.write_bytes(workspace.ontology, ".obo") == workspace.source.source.content()
+    assert write_bytes(workspace.ontology, ".obo") == workspace.source.source.content()
 
 
 def test_format_1_that_was_replaced_while_open_can_be_edited_again(stored):
@@ -75,15 +76,13 @@ def test_format_1_of_owl_is_read_as_owl_is_now_and_exports_only_its_edits(stored
     Its one edit moved X:5 from ObsoleteClass to X:1.
     """
     workspace = stored("format-1-owl")
-    original = formats.read_bytes("x.ofn", workspace.source.source.content())
+    original = read_bytes("x.ofn", workspace.source.source.content())
     assert_same(workspace.source, original)
     assert workspace.ontology.retired["id"].tolist() == ["X:4"]
     assert workspace.model.hypernyms("X:5")["id"].tolist() == ["X:1"]
-    assert_same(formats.read_bytes("x.ttl", formats.write_bytes(workspace.ontology, ".ttl")), workspace.ontology)
+    assert_same(read_bytes("x.ttl", write_bytes(workspace.ontology, ".ttl")), workspace.ontology)
     workspace.undo()
-    assert formats.write_bytes(workspace.ontology, ".ttl").count(b"\n") == formats.write_bytes(original, ".ttl").count(
-        b"\n"
-    )
+    assert write_bytes(workspace.ontology, ".ttl").count(b"\n") == write_bytes(original, ".ttl").count(b"\n")
     assert workspace.ontology.source.identity.version == "http://example.org/x/1"
     assert not workspace.ontology.source.identity.is_edited
 
@@ -92,6 +91,6 @@ def test_format_1_of_owl_gives_relations_their_shorthands(stored):
     """It knew the relation by its label, and its one edit merged X:2, the site of X:1, into X:3."""
     workspace = stored("format-1-shorthand")
     assert workspace.ontology.concept("X:1").facts == {"relation:site": ["X:3"]}
-    assert_same(formats.read_bytes("x.ttl", formats.write_bytes(workspace.ontology, ".ttl")), workspace.ontology)
+    assert_same(read_bytes("x.ttl", write_bytes(workspace.ontology, ".ttl")), workspace.ontology)
     workspace.undo()
-    assert formats.write_bytes(workspace.ontology, ".ttl") == workspace.source.source.content()
+    assert write_bytes(workspace.ontology, ".ttl") == workspace.source.source.content()

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import ordersketch_core as osk
-from ordersketch_core.errors import EditError, StalePlanError, UsageError
+from ordersketch_core.base.errors import EditError, StalePlanError, UsageError
 from ordersketch_core.workspace.pasting import add_rows
 from tests.support import assert_same, obo
 

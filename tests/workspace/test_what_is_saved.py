@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 import ordersketch_core as osk
-from ordersketch_core import formats, logic
-from ordersketch_core.errors import EditError
+from ordersketch_core.base.errors import EditError
+from ordersketch_core.files.reading import read_bytes
+from ordersketch_core.files.writing import write_bytes
+from ordersketch_core.ontology import logic
 from ordersketch_core.workspace import conflicts, settling
 from ordersketch_core.workspace.upgrade import SIDES
 from tests.support import assert_differs_by, assert_same, contents, obo
@@ -46,7 +48,7 @@ class PlannedCuration(RuleBasedStateMachine):
             self.folder.cleanup()
 
     def release(self, changed):
-        return formats.read_bytes("x" + self.ending, formats.write_bytes(obo(**TERMS | changed), self.ending))
+        return read_bytes("x" + self.ending, write_bytes(obo(**TERMS | changed), self.ending))
 
     def pick(self, number):
         ids = sorted(self.workspace.ontology.concepts["id"])
@@ -123,8 +125,8 @@ class PlannedCuration(RuleBasedStateMachine):
     @invariant()
     def the_export_differs_by_the_edits_alone(self):
         edited, source = self.workspace.ontology, self.workspace.source
-        written = formats.write_bytes(edited, self.ending)
-        assert_same(formats.read_bytes("x" + self.ending, written), edited)
+        written = write_bytes(edited, self.ending)
+        assert_same(read_bytes("x" + self.ending, written), edited)
         touched = {change.concept for entry in self.workspace.log.in_force for change in entry.changes}
         said = stanzas if self.ending == ".obo" else descriptions
         old, new = said(source.source.content()), said(written)

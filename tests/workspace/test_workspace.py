@@ -4,8 +4,8 @@ from contextlib import closing, suppress
 import pytest
 
 import ordersketch_core as osk
-from ordersketch_core.errors import EditError, WorkspaceError
-from ordersketch_core.workspace import profile
+from ordersketch_core.base.errors import EditError, WorkspaceError
+from ordersketch_core.files import profile
 from ordersketch_core.workspace.library import Library
 from tests.support import SAMPLE, assert_same, obo
 

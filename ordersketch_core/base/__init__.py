@@ -1,0 +1,1 @@
+"""What every layer uses: errors, notices, limits, progress, and arrays with their compiled loops."""

@@ -1,0 +1,1 @@
+"""Results that are no ontology: embeddings, closures, tables and value sets."""

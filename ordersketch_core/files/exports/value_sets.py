@@ -1,0 +1,51 @@
+"""A code list as a FHIR ValueSet."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ordersketch_core.base.errors import UsageError
+from ordersketch_core.base.strings import among, texts
+from ordersketch_core.files.formats import headers
+from ordersketch_core.files.formats.fhir import writer
+from ordersketch_core.files.formats.fhir.vocabulary import to_codes
+from ordersketch_core.files.outputs import writing
+from ordersketch_core.ontology.ontology import Ontology
+
+
+def default_system(ontology: Ontology) -> str:
+    return writer.system(ontology.source)
+
+
+def value_set_bytes(ontology: Ontology, concepts: pd.DataFrame, system: str | None = None) -> bytes:
+    """A FHIR ValueSet that names each code, since no server knows the local edits.
+
+    The source's own codes cite no version, so any server has them. The others cite the exported CodeSystem's.
+    """
+    if ontology.source.format == "icd10cm":  # chapters and blocks are no codes
+        concepts = concepts[~concepts["id"].str.fullmatch(r"Chapter-\d+|\w{3}-\w{3}")]
+    if concepts.empty:
+        raise UsageError("The list holds no code.")
+    ids = texts(concepts["id"])
+    origins = ontology.concept_table["origin"].take(ontology.rows(ids))
+    is_own = among(origins, ["", ontology.source.name])
+    if headers.LOCAL_VERSION in ontology.source.identity.version:  # an export, which does not say what is local
+        is_own = np.zeros_like(is_own)
+    entries = pd.DataFrame({"code": to_codes(ids).to_pandas(), "display": concepts["label"].array})
+    url = default_system(ontology)
+    include = [{"system": system or url, "concept": entries[is_own].to_dict("records")}]
+    if not is_own.all():
+        include.append(
+            {"system": url, "version": headers.version(ontology), "concept": entries[~is_own].to_dict("records")}
+        )
+    include = [part for part in include if part["concept"]]
+    return json.dumps(
+        {"resourceType": "ValueSet", "status": "draft", "compose": {"include": include}}, indent=1
+    ).encode()
+
+
+def write_value_set(ontology: Ontology, concepts: pd.DataFrame, path: str | Path, system: str | None = None) -> None:
+    with writing(path, [".json"], ontology.source.inputs) as stream:
+        stream.write(value_set_bytes(ontology, concepts, system))

@@ -1,0 +1,1 @@
+"""A module for each format of ontology, and what several of them share. `registry` is the table of them."""

@@ -1,0 +1,1 @@
+"""Users' tables that are no ontology: notes, pairs, counts and codes."""

@@ -1,6 +1,0 @@
-"""FHIR CodeSystem resources in JSON (R4 and R5)."""
-
-from ordersketch_core.formats.fhir.reader import read
-from ordersketch_core.formats.fhir.writer import losses, write
-
-__all__ = ["losses", "read", "write"]

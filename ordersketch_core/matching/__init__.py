@@ -1,0 +1,1 @@
+"""Which concepts mean the same, the merge that joins them, and where a new concept belongs."""

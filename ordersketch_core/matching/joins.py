@@ -1,0 +1,152 @@
+"""Which mappings a merge must hold back in order to keep the first ontology's order.
+
+A way through the merged graph leaves the first ontology at one joined concept and returns at another.
+So nothing new is implied if, whenever the second puts one joined concept beneath another, the first
+does too. That is a condition on pairs of mappings, and as many as can be are kept among them.
+"""
+
+import heapq
+from collections.abc import Collection
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ordersketch_core.base import limits
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.errors import UsageError
+from ordersketch_core.base.ragged import Ragged
+from ordersketch_core.base.strings import texts
+from ordersketch_core.hierarchy.graph import Hierarchy
+from ordersketch_core.ontology.names import unknown
+from ordersketch_core.ontology.ontology import Ontology
+
+Pair = tuple[str, str]  # a subject's id and an object's
+
+EXACT_MATCH = "skos:exactMatch"
+_EQUIVALENCES = (EXACT_MATCH, "owl:equivalentClass", "owl:sameAs")
+
+
+def check_mappings(
+    first: Ontology, second: Ontology, mappings: pd.DataFrame, overrule: Collection[Pair] = ()
+) -> pd.DataFrame:
+    """The mappings that a merge holds back, each with a `reason`, and the `chain` of second's ids behind it."""
+    return Joins(first, second, mappings, overrule).held_back
+
+
+def equivalences(mappings: pd.DataFrame) -> pd.DataFrame:
+    """The rows that say "the same", unless another row says "not the same" of their pair."""
+    if not isinstance(mappings, pd.DataFrame):
+        raise UsageError("Mappings are a DataFrame, such as `align` returns.")
+    if missing := [name for name in ("subject_id", "object_id") if name not in mappings]:
+        raise UsageError(f"Mappings need the column {missing[0]}.")
+    rows = mappings[mappings["predicate_id"].isin(_EQUIVALENCES)] if "predicate_id" in mappings else mappings
+    if "predicate_modifier" not in rows:
+        return rows
+    denied = rows["predicate_modifier"].astype(object).fillna("").astype(str).str.lower() == "not"
+    return rows[~denied.groupby([rows["subject_id"], rows["object_id"]]).transform("any").astype(bool)]
+
+
+class Joins:
+    """The equivalences among some mappings, and which of them are kept."""
+
+    def __init__(
+        self, first: Ontology, second: Ontology, mappings: pd.DataFrame, overrule: Collection[Pair] = ()
+    ) -> None:
+        self.first, self.second = Hierarchy(first), Hierarchy(second)
+        rows = equivalences(mappings).sort_values(["subject_id", "object_id"], ignore_index=True)
+        subjects, objects = _rows(first, rows["subject_id"]), _rows(second, rows["object_id"])
+        distinct = ~pd.DataFrame({"subject": subjects, "object": objects}).duplicated().to_numpy()
+        self.mappings, self.subjects, self.objects = rows[distinct], subjects[distinct], objects[distinct]
+        pairs, wanted = (
+            list(zip(self.mappings["subject_id"].tolist(), self.mappings["object_id"].tolist(), strict=True)),
+            set(map(tuple, overrule)),
+        )
+        if not wanted <= set(pairs):
+            raise UsageError("Each pair to overrule must be the subject's and the object's id of an exact match.")
+        self._forced = np.array([pair in wanted for pair in pairs], bool)
+        if len(np.unique(self.objects[self._forced])) < self._forced.sum():
+            raise UsageError("One concept cannot be joined to two of the first ontology. Overrule only one of them.")
+        self._rivals = self._conflicts()
+        confidence = pd.to_numeric(self.mappings.get("confidence", pd.Series(1, self.mappings.index)), errors="coerce")
+        self.kept = _most_that_agree(self._rivals, confidence.fillna(1).to_numpy(float), self._forced)
+
+    @cached_property
+    def held_back(self) -> pd.DataFrame:
+        held = np.flatnonzero(~self.kept)
+        explained = [self._explain(mapping) for mapping in held.tolist()]
+        columns = pd.DataFrame(explained, columns=["reason", "chain"])
+        return self.mappings.iloc[held].reset_index(drop=True).assign(**columns)
+
+    def _conflicts(self) -> Ragged:
+        """For each mapping, those that cannot stand with it."""
+        first, second, count = self.first, self.second, len(self.objects)
+        groups = second.group[self.objects]
+        above = second.upper_sets.take(groups)
+        by_group = Ragged.grouped(groups, np.arange(count), len(second.upper_sets))
+        limits.check(
+            by_group.sizes[above.items].sum(), limits.MAPPING_PAIRS, "the pairs of matches that lie one above the other"
+        )
+        mapped = by_group.take(above.items)
+        lower, upper = above.owners[mapped.owners], mapped.items
+        together = first.group[self.subjects[lower]] == first.group[self.subjects[upper]]
+        agree = np.where(
+            groups[lower] == groups[upper],
+            together,
+            ~together & first.is_a(self.subjects[lower], self.subjects[upper]),
+        )
+        agree |= self._forced[lower] | self._forced[upper]
+        clash = (lower != upper) & (~agree | (self.objects[lower] == self.objects[upper]))
+        lower, upper = lower[clash], upper[clash]
+        return Ragged.sets(np.concatenate([lower, upper]), np.concatenate([upper, lower]), count)
+
+    def _explain(self, mapping: int) -> tuple[str, list[str]]:
+        first, second = self.first.ontology, self.second.ontology
+        rivals = self._rivals[mapping][self.kept[self._rivals[mapping]]][:5].tolist()
+        ways = [
+            (chain, lower, upper)
+            for rival in rivals
+            for lower, upper in ((mapping, rival), (rival, mapping))
+            if (chain := self.second.chain(int(self.objects[lower]), int(self.objects[upper])))
+        ]
+        chain, lower, upper = min(ways, key=lambda way: len(way[0]))
+        low, high = (f"“{first.labels[self.subjects[end]]}”" for end in (lower, upper))
+        labels = [f"“{label}”" for label in second.labels.take(chain).to_pylist()]
+        if len(chain) == 1:
+            return (
+                f"{labels[0]} is matched to both {low} and {high}, which differ in {first.source.name}.",
+                second.ids.take(chain).to_pylist(),
+            )
+        if self.first.is_a(self.subjects[[upper]], self.subjects[[lower]])[0]:
+            outcome = f"make a loop through {low}"
+        else:
+            outcome = f"make {low} a kind of {high}, which {first.source.name} does not say"
+        stated = f"In {second.source.name}, {labels[0]} is a kind of {', which is a kind of '.join(labels[1:])}."
+        return f"{stated} To join both ends would {outcome}.", second.ids.take(chain).to_pylist()
+
+
+def _rows(ontology: Ontology, ids: pd.Series) -> Array:
+    wanted = texts(ids.astype(str))
+    if ((rows := ontology.rows(wanted)) < 0).any():
+        raise unknown(ontology, wanted.filter(rows < 0))
+    return rows
+
+
+def _most_that_agree(rivals: Ragged, confidence: Array, forced: Array) -> Array:
+    """A large independent set: again and again, keep the mapping with the fewest rivals left."""
+    left = rivals.sizes.copy()
+    kept, undecided = left == 0, left > 0
+
+    def entry(mapping: int) -> tuple[bool, int, float, int]:
+        return not forced[mapping], left[mapping], -confidence[mapping], mapping
+
+    queue = sorted(map(entry, np.flatnonzero(undecided).tolist()))
+    while queue:
+        if undecided[mapping := heapq.heappop(queue)[-1]]:
+            beaten = rivals[mapping][undecided[rivals[mapping]]]
+            kept[mapping], undecided[mapping], undecided[beaten] = True, False, False
+            freed, counts = np.unique(rivals.take(beaten).items, return_counts=True)
+            left[freed] -= counts
+            for other in freed[undecided[freed]].tolist():
+                heapq.heappush(queue, entry(other))
+    return kept

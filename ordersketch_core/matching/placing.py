@@ -1,0 +1,211 @@
+"""Where a new concept belongs, judged from its label alone.
+
+Candidates are the concepts whose terms resemble the label, and those around them. A weighted sum of
+clues ranks them. ``python -m benchmarks.placing fit`` prints the weights.
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.ragged import Ragged, pair_keys
+from ordersketch_core.base.strings import hashes
+from ordersketch_core.hierarchy.graph import Hierarchy
+from ordersketch_core.language.resemblance import Lexicon, Resemblance, most, total, words_of
+from ordersketch_core.language.terms import Terms
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Four weights are for the candidate itself, its best child, its average child and its best parent.
+WEIGHTS: dict[str, tuple[float, ...]] = {
+    "cosine": (3.7, 0.89, 3.74, -0.06),
+    "cosine of whole words": (0.72, -1.05, 0.63, 0.77),
+    "cosine without weights": (-1.67, 3.76, 1.53, 0.21),
+    "covers the label": (-1.79, -1.69, -3.05, -0.01),
+    "covers all of the label": (-1.73, -2.34, -1.41, -7.0),
+    "lies within the label": (-0.78, -4.43, -2.39, 0.85),
+    "starts alike": (-0.45, 0.51, 0.38, -0.02),
+    "ends alike": (0.04, 0.45, 0.35, 0.1),
+    "has the first word": (0.53, -0.86, 0.05, 0.2),
+    "has the last word": (0.27, -0.64, -0.02, 0.03),
+    "least expected word": (3.58, 0.13, -1.4, 0.01),
+    "lift": (0.88, -0.09, -0.32, 0.19),
+    "votes of children": (-0.17, 0.02, 0.35, -0.08),
+    "votes of grandchildren": (-0.04, 0.01, -0.08, 0.34),
+    "votes of all beneath": (0.73, -0.83, 0.31, 0.06),
+    "its children cover the label": (2.71,),
+    "it and its parents cover the label": (1.41,),
+    "its children share words that the label lacks": (-3.0,),
+    "is a leaf": (-0.68,),
+    "leaf children": (0.43,),
+    "share of leaf children": (0.4,),
+    "hypernyms": (-0.52,),
+    "length beside the label's": (1.09,),
+    "constant": (-5.06,),
+}
+
+NEIGHBOURS = 60
+LARGE_FAMILIES = 20  # always candidates
+SAMPLE = 200  # of a large family, or of the concepts with a common word
+
+Clues = dict[str, list[Array]]
+
+
+class Placer:
+    """Proposes parents for a label, and finds the concepts that it may name already."""
+
+    def __init__(self, hierarchy: Hierarchy, terms: Terms) -> None:
+        self._hierarchy, self._terms, self._ontology = hierarchy, terms, hierarchy.ontology
+        self._lexicon = Lexicon(terms)
+        self._terms_of = Ragged.grouped(terms.concept, np.arange(len(terms)), len(hierarchy))
+        # A number in 0..1 for each id breaks ties and draws samples, whatever the order of rows.
+        self._lots = (hashes(self._ontology.ids) >> np.uint64(11)) / 2**53
+        self._child_counts = hierarchy.children.sizes
+        child, parent = hierarchy.edges
+        self._leaf_counts = np.bincount(parent[self._child_counts[child] == 0], minlength=len(hierarchy))
+        families = np.flatnonzero(self._leaf_counts)
+        self._large_families = self._best(families, self._leaf_counts[families], LARGE_FAMILIES)[0]
+
+    def suggest(self, label: str, count: int = 10) -> "pd.DataFrame":
+        """Likely parents, best first: id, label, score (the estimated chance of being the one)."""
+        rows, clues = self.clues(label)
+        odds = sum((np.dot(WEIGHTS[name], values) for name, values in clues.items()), np.zeros(len(rows)))
+        scores = np.exp(odds - np.logaddexp.reduce(odds, initial=0)).round(6)  # 0 is for "none of these"
+        best = np.lexsort((self._lots[rows], -scores))[: max(count, 0)]
+        return self._ontology.describe(rows[best], score=scores[best])
+
+    def existing(self, label: str) -> "pd.DataFrame":
+        """The concepts with a term of the same words: id, label, matched (that term as written)."""
+        entries = self._lexicon.same_terms(words_of(label))
+        rows = self._terms.concept[entries]
+        found = self._ontology.describe(
+            rows,
+            inexact=~self._terms.exact[entries],
+            synonym=entries != rows,
+            matched=self._terms.written.take(entries),
+        )
+        found = found.sort_values(["inexact", "synonym", "id", "matched"]).drop_duplicates("id")
+        return found[["id", "label", "matched"]].reset_index(drop=True)
+
+    def clues(self, label: str) -> tuple[Array, Clues]:
+        """The candidates' rows, and for each of the `WEIGHTS` the values that it multiplies."""
+        nothing: tuple[Array, Clues] = np.empty(0, np.int32), {}
+        if not (words := words_of(label)):
+            return nothing
+        query = Resemblance(self._lexicon, words)
+        if not query.best_likeness.any():
+            return nothing
+        entries, cosines, contained = query.overlaps()
+        near, closeness = self._best(self._terms.concept[entries], cosines, NEIGHBOURS)
+        inside = self._best(self._terms.concept[entries], cosines * contained**2, NEIGHBOURS // 2)[0]
+        expected, lift = self._expectations(query)
+        guessed = self._guesses(np.maximum(expected, query.best_likeness))
+        same = self._lexicon.same_terms(words)
+        rows = np.setdiff1d(self._around(near, inside, guessed), self._terms.concept[same[self._terms.exact[same]]])
+
+        below, above = self._some_children(rows, near), self._hierarchy.parents.take(rows)
+        local, places = np.unique(np.concatenate([rows, below.items, above.items]), return_inverse=True)
+        own, children, parents = np.split(places, [len(rows), len(rows) + len(below.items)])
+        named = self._terms_of.take(local)
+        matches, of_terms = query.compare(named.items, expected, lift)
+        measures = {name: most(named, values) for name, values in of_terms.items()}
+        measures |= self._votes(near, closeness, local)
+        clues = {
+            name: [
+                values[own],
+                most(below, values[children]),
+                total(below, values[children]) / below.sizes.clip(1),
+                most(above, values[parents]),
+            ]
+            for name, values in measures.items()
+        }
+        held, sizes = most(named, matches), self._child_counts[rows]
+        length = np.log((self._lexicon.of_terms.take(rows).sizes + 1) / (len(words) + 1))
+        return rows, clues | {
+            "its children cover the label": [most(below, held[children]) @ query.shares],
+            "it and its parents cover the label": [np.maximum(held[own], most(above, held[parents])) @ query.shares],
+            "its children share words that the label lacks": [self._lacking(query, below)],
+            "is a leaf": [sizes == 0],
+            "leaf children": [np.log1p(self._leaf_counts[rows])],
+            "share of leaf children": [self._leaf_counts[rows] / sizes.clip(1)],
+            "hypernyms": [np.log(self._hierarchy.above(rows).reached.sizes)],
+            "length beside the label's": [length],
+            "constant": [np.ones(len(rows))],
+        }
+
+    def _best(self, rows: Array, scores: Array, count: int) -> tuple[Array, Array]:
+        """The few distinct rows with the highest scores, and those scores."""
+        if len(scores) > 8 * count:
+            kept = scores >= np.partition(scores, -8 * count)[-8 * count]
+            rows, scores = rows[kept], scores[kept]
+        order = np.lexsort((self._lots[rows], -scores))
+        order = order[np.sort(np.unique(rows[order], return_index=True)[1])[:count]]
+        return rows[order], scores[order]
+
+    def _expectations(self, query: Resemblance) -> tuple[Array, Array]:
+        """How often each word is in a parent's label when one of the label's words is in the child's terms.
+
+        This is how "kidney" leads to "renal". The second figure, the lift, favours rare words.
+        """
+        shares = np.zeros(query.likeness.shape, np.float32)
+        for share, likeness in zip(shares, query.likeness, strict=True):
+            if closest := likeness.max():
+                holders = self._lexicon.postings.take(np.flatnonzero(likeness >= 0.75 * closest))
+                rows = self._terms.concept[holders.items]
+                rows = np.unique(rows[self._lots[rows] * len(rows) < 2 * SAMPLE])
+                above = self._lexicon.of_terms.unions(self._hierarchy.parents.take(rows))
+                words, counts = np.unique(above.items, return_counts=True)
+                share[words] = closest * counts / (len(rows) + 1)
+        return np.sqrt(shares.max(0)), shares.sum(0) * np.exp(self._lexicon.weights[:-1] / 32)
+
+    def _guesses(self, hints: Array) -> Array:
+        """The concepts with children whose terms are most made of the hinted words."""
+        words = np.flatnonzero(hints > 0.25)
+        holders = self._lexicon.postings.take(words)
+        gains = np.bincount(
+            holders.items, np.repeat(np.ceil(hints[words] * self._lexicon.weights[words]), holders.sizes)
+        )
+        entries = np.flatnonzero(gains > 0)
+        entries = entries[self._child_counts[self._terms.concept[entries]] > 0]
+        scores = gains[entries] ** 1.3 / self._lexicon.masses[entries]
+        return self._best(self._terms.concept[entries], scores, NEIGHBOURS)[0]
+
+    def _around(self, near: Array, inside: Array, guessed: Array) -> Array:
+        """These concepts, those up to two links above, and the families just beneath the best of them."""
+        parents = self._hierarchy.parents.take(np.concatenate([near, inside])).items
+        grandparents = self._hierarchy.parents.take(parents).items
+        beneath = self._some_children(np.concatenate([near[:5], inside[:5], guessed[:5]]), near).items
+        families = beneath[self._child_counts[beneath] > 0]
+        return np.concatenate([near, inside, guessed, parents, grandparents, families, self._large_families])
+
+    def _some_children(self, rows: Array, near: Array) -> Ragged:
+        """Each row's children; of a large family, the near ones and a sample."""
+        below = self._hierarchy.children.take(rows)
+        owners = below.owners
+        kept = np.isin(below.items, near) | (self._lots[below.items] * below.sizes[owners] < SAMPLE)
+        return Ragged.sized(np.bincount(owners[kept], minlength=len(rows)), below.items[kept])
+
+    def _votes(self, near: Array, closeness: Array, local: Array) -> dict[str, Array]:
+        """The votes that each local concept gets from the nearest concepts beneath it."""
+        reached, distances = self._hierarchy.above(near)
+        is_local = np.isin(reached.items, local)
+        places = np.searchsorted(local, reached.items[is_local])
+
+        def tally(power: int, counted: Array) -> Array:
+            votes = (closeness**power / (closeness**power).sum())[reached.owners] * counted
+            return np.log1p(50 * np.bincount(places, votes[is_local], len(local)))
+
+        return {
+            "votes of children": tally(4, distances == 1),
+            "votes of grandchildren": tally(2, distances == 2),
+            "votes of all beneath": tally(4, distances >= 0),
+        }
+
+    def _lacking(self, query: Resemblance, below: Ragged) -> Array:
+        spelled = self._lexicon.of_terms.take(below.items)
+        keys, counts = np.unique(pair_keys(below.owners[spelled.owners], spelled.items), return_counts=True)
+        family, word = keys >> 32, keys & 0xFFFFFFFF
+        shared = ((counts - 1) / below.sizes[family]).clip(0, 1) ** 2
+        return np.log1p(np.bincount(family, shared * (1 - query.best_likeness[word]), len(below)))

@@ -1,1 +1,0 @@
-"""Two ontologies into one: proposing matches, and merging with the order kept."""

@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ordersketch_core.base import kernels
+from ordersketch_core.base.ragged import Ragged
+from ordersketch_core.base.strings import StringIndex, texts
+from ordersketch_core.language.normalising import normalise, normalise_one
+
+words = st.lists(st.text("abé", max_size=3))
+
+
+@given(words, words)
+def test_string_index_finds_first_positions(held, wanted):
+    index = StringIndex(texts(held))
+    assert index.first.tolist() == [held.index(word) for word in held]
+    assert index.find(texts(wanted)).tolist() == [held.index(word) if word in held else -1 for word in wanted]
+
+
+@given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 6))))
+def test_ragged_sets(pairs):
+    sets = Ragged.sets(*np.array(pairs, np.int32).reshape(-1, 2).T, 5)
+    assert [sets[row].tolist() for row in range(5)] == [sorted({b for a, b in pairs if a == row}) for row in range(5)]
+    rows, items = np.divmod(np.arange(35, dtype=np.int32), 7)
+    assert sets.contains(rows, items).tolist() == [pair in pairs for pair in zip(rows, items, strict=True)]
+
+
+def test_parallel_slices_cover_the_range_in_order():
+    assert [at for part in kernels.in_parallel(lambda part: range(101)[part], 101, 10) for at in part] == [*range(101)]
+
+
+@pytest.mark.parametrize(
+    ("term", "normalised"),
+    [
+        ("  Non-Hodgkin's   LYMPHOMA.", "non hodgkins lymphoma"),
+        ("Sjögren’s œdème", "sjogrens oedeme"),
+        ("CD4+cell ≥5%", "cd4 + cell > = 5 %"),
+        ("ΒΉΤΑ Straße", "βητα strasse"),
+        ("बुखार 肺炎", "बुखार 肺炎"),
+        ("--", ""),
+    ],
+)
+def test_normaliser(term, normalised):
+    assert normalise_one(term) == normalised
+
+
+@given(st.lists(st.text()))
+def test_normalising_in_bulk_equals_one_at_a_time(terms):
+    assert normalise(texts(terms)).to_pylist() == [normalise_one(term) for term in terms]
