@@ -15,8 +15,8 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 import ordersketch_core
-from ordersketch_core.base import limits
-from ordersketch_core.files import profile
+from ordersketch_core.base import tighten_for_demo
+from ordersketch_core.files import access_key
 from pages.widgets import access, frame, navigation
 from pages.widgets.visit import IS_DEMO
 
@@ -55,7 +55,7 @@ class SameOriginOnly:
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     if IS_DEMO:
-        limits.tighten_for_demo()
+        tighten_for_demo()
     elif st.get_option("server.address") not in LOOPBACK:
         raise SystemExit("Only `ordersketch app --demo` may listen beyond this computer.")
     package_folder = Path(ordersketch_core.__file__).parent.parent
@@ -71,7 +71,7 @@ def _invite() -> None:
     """Print the address and open it. Streamlit's own would lack the key."""
     host = "localhost" if IS_PUBLIC else st.get_option("server.address")
     address = f"http://{host}:{st.get_option('server.port')}/{st.get_option('server.baseUrlPath').strip('/')}"
-    address += "" if IS_DEMO else f"?key={profile.access_key()}"
+    address += "" if IS_DEMO else f"?key={access_key()}"
     print(f"\n  OrderSketch is at {address}\n", flush=True)
     if not st.get_option("server.headless"):
         threading.Thread(target=access.open_in_browser, args=(address,), daemon=True).start()

@@ -19,7 +19,7 @@ from ordersketch_core.similarity.exact import MEASURES
 
 def warm_up() -> None:
     """In the order in which a user needs them."""
-    kernels.PATIENCE = 0
+    kernels.mode = "compiled"
     ids = [f"X:{number}" for number in range(200)]
     concepts = {
         "id": ids,

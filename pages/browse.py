@@ -31,7 +31,7 @@ def results(query: str) -> None:
 navigation.heading("Browse and edit", "Every answer follows your edits at once.")
 workspace = session.workspace()
 model = workspace.model
-concept = model.ontology.concept(navigation.chosen_concept())
+concept = model.ontology.find(navigation.chosen_concept())
 
 finder, view = st.columns([3, 8], gap="medium")
 with finder:

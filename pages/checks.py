@@ -4,9 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from ordersketch_core.files.table.delimited import csv_bytes
-from ordersketch_core.repair.checks import CHECKS
-from ordersketch_core.workspace import repairs
+from ordersketch_core.files import csv_bytes
+from ordersketch_core.repair import CHECKS
+from ordersketch_core.workspace import REPAIRS, repairable, repairable_in_bulk
 from pages.widgets import editing, fields, lists, markup, naming, navigation, session
 from pages.widgets.markup import html
 
@@ -21,7 +21,7 @@ ADVICE = {
 
 
 def repair_one(id: str, other_id: str) -> None:
-    repairs.repair(workspace, kind, findings[(findings["id"] == id) & (findings["other_id"] == other_id)])
+    workspace.repair(kind, findings[(findings["id"] == id) & (findings["other_id"] == other_id)])
 
 
 navigation.heading("Checks", "Things other than loops that are worth a look.")
@@ -38,21 +38,19 @@ kind = fields.radio(
     "Findings", "check", {kind: titles[kind] for kind in kinds}, horizontal=True, label_visibility="collapsed"
 ).value
 findings = found[kind]
-repairable, in_bulk = repairs.repairable(kind, findings), repairs.repairable_in_bulk(workspace, kind, findings)
+singly, in_bulk = repairable(kind, findings), repairable_in_bulk(workspace.ontology, kind, findings)
 st.caption(ADVICE[kind])
 with st.container(horizontal=True):
     lists.download("Download this list", partial(csv_bytes, findings), f"{kind}.csv")
     if len(in_bulk) > 1:
         label = (
-            f"Repair all {len(in_bulk):,}"
-            if len(in_bulk) == len(repairable)
-            else f"Repair the {len(in_bulk):,} safe ones"
+            f"Repair all {len(in_bulk):,}" if len(in_bulk) == len(singly) else f"Repair the {len(in_bulk):,} safe ones"
         )
-        editing.button(label, partial(repairs.repair, workspace, kind, in_bulk), f"repair {kind}")
+        editing.button(label, partial(workspace.repair, kind, in_bulk), f"repair {kind}")
 rows = [
     (
         html(CHECKS[kind].sentence, *map(naming.link, (row.id, row.other_id, row.third_id))),
-        editing.action(repairs.REPAIRS[kind], row.id, row.other_id) if row.Index in repairable.index else "",
+        editing.action(REPAIRS[kind], row.id, row.other_id) if row.Index in singly.index else "",
     )
     for row in lists.page_of(findings, kind).itertuples()
 ]

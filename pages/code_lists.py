@@ -5,9 +5,8 @@ from functools import partial
 import streamlit as st
 
 import ordersketch_core as osk
-from ordersketch_core.base.phrasing import counted
-from ordersketch_core.files.exports import value_sets
-from ordersketch_core.files.table.delimited import csv_bytes
+from ordersketch_core.base import counted
+from ordersketch_core.files import csv_bytes, default_system, value_set_bytes
 from pages.widgets import concept_view, fields, lists, markup, naming, navigation, session
 from pages.widgets.markup import action, concept, html, joined
 from pages.widgets.pickers import pick_concept
@@ -18,7 +17,7 @@ STATUSES = {"unknown": "Unknown", "retired": "Retired", "alias": "Another code f
 def chosen_concepts(label: str, key: str) -> list[str]:
     """Those kept so far, and the one being typed."""
     kept: list[str] = st.session_state.setdefault(f"{key} kept", [])
-    kept[:] = [id for id in kept if (found := model.ontology.concept(id)) and not found.retired]
+    kept[:] = [id for id in kept if (found := model.ontology.find(id)) and not found.retired]
     typed = pick_concept(model, label, key).id
 
     def keep(id: str) -> None:
@@ -63,13 +62,13 @@ def make() -> None:
         system = fields.text(
             "The codes’ system, for the ValueSet",
             "system",
-            value_sets.default_system(model.ontology),
+            default_system(model.ontology),
         ).value
         with downloads:
             lists.download("Download as CSV", partial(csv_bytes, found[["id", "label"]]), "code-list.csv", primary=True)
             lists.download(
                 "Download as a FHIR ValueSet",
-                partial(value_sets.value_set_bytes, model.ontology, found, system),
+                partial(value_set_bytes, model.ontology, found, system),
                 "value-set.json",
             )
 
@@ -92,7 +91,8 @@ def check() -> None:
                 STATUSES[row.status],
                 naming.link(row.id),
                 joined(
-                    (concept(id, f"{model.ontology.label(id)} ({id})") for id in row.replaced_by.split("|") if id), ", "
+                    (concept(id, f"{model.ontology.label_of(id)} ({id})") for id in row.replaced_by.split("|") if id),
+                    ", ",
                 ),
             )
             for row in lists.page_of(worst_first, "checked").itertuples()

@@ -5,11 +5,15 @@ from functools import partial
 
 import streamlit as st
 
-from ordersketch_core.base.errors import WriteError
-from ordersketch_core.files.exports import embeddings as exports
-from ordersketch_core.files.exports import results as export
-from ordersketch_core.files.writing import losses, write_bytes
-from ordersketch_core.workspace.library import slug
+from ordersketch_core import WriteError, losses
+from ordersketch_core.files import (
+    check_closure_csv,
+    closure_bytes,
+    embedding_settings_bytes,
+    embeddings_bytes,
+    write_bytes,
+)
+from ordersketch_core.workspace import slug
 from pages.widgets import fields, lists, markup, navigation, session
 
 ONTOLOGY_FORMATS = {
@@ -70,11 +74,11 @@ with embeddings:
     with st.container(horizontal=True):
         offer(
             "Download the embeddings",
-            partial(export.to_bytes, model.embedding, exports.EMBEDDING_WRITERS[ending]),
+            partial(embeddings_bytes, model, ending),
             ending,
         )
         if ending == ".txt":
-            offer("Their settings", lambda: exports.settings_json(model.embedding).encode(), ".txt.json")
+            offer("Their settings", partial(embedding_settings_bytes, model), ".txt.json")
 
 with closure:
     st.subheader("The closure table")
@@ -82,9 +86,8 @@ with closure:
     st.caption("Every concept with each of its broader concepts, for cohort queries in SQL.")
     try:
         if ending == ".csv":
-            exports.check_closure_csv(model.embedding)
-        write = partial(export.to_bytes, model.embedding, exports.CLOSURE_WRITERS[ending])
-        offer("Download the closure table", write, f"-closure{ending}")
+            check_closure_csv(model.embedding)
+        offer("Download the closure table", partial(closure_bytes, model, ending), f"-closure{ending}")
     except WriteError as error:
         markup.tell(str(error), "error")
 

@@ -4,11 +4,10 @@ import math
 
 import streamlit as st
 
-from ordersketch_core import Model
-from ordersketch_core.base import limits
-from ordersketch_core.embedding.evaluation import Evaluation
-from ordersketch_core.embedding.order_codes import WIDTHS
-from ordersketch_core.files.inputs.labelled_pairs import LABELLED_PAIRS, read_labelled_pairs
+from ordersketch_core import Evaluation, Model, read_labelled_pairs
+from ordersketch_core.base import MOST_DIMENSIONS
+from ordersketch_core.embedding import WIDTHS
+from ordersketch_core.files import LABELLED_PAIRS
 from pages.widgets import charts, fields, forms, markup, navigation, session, tables
 
 NEGATIVES = {"random": "Random concepts", "sibling": "Siblings, which is harder"}
@@ -31,7 +30,7 @@ def settings() -> Model:
             dim,
             model.dim,
             1,
-            limits.DIMENSION,
+            MOST_DIMENSIONS,
             step=10,
             width=150,
             help="The length of each vector.",
@@ -122,7 +121,7 @@ def own_pairs(_: Evaluation) -> None:
     ):
         st.caption("For example: `viral pneumonia, lung disease, yes`. BLESS's layout is read too.")
         return
-    file = tables.only_file(uploads[0], "pairs")
+    file = tables.uploaded_table(uploads[0], "pairs")
     if (options := tables.options(file, "pairs table", LABELLED_PAIRS)) is None:
         return
     result = model.evaluate_pairs(read_labelled_pairs(file, options))

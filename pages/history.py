@@ -4,9 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from ordersketch_core.files.table.delimited import csv_bytes
-from ordersketch_core.workspace import wording
-from ordersketch_core.workspace.log import REDO, UNDO
+from ordersketch_core.files import csv_bytes
+from ordersketch_core.workspace import REDO, UNDO, is_told
 from pages.widgets import frame, lists, markup, navigation, plans, session
 from pages.widgets.markup import action, badge, faint, html
 
@@ -17,7 +16,7 @@ def changes(number: int) -> None:
     markup.show(html("<b>{}</b>", entry.summary))
     if "source" in entry.details:
         st.caption("These are your edits, as they were carried over to the release.")
-    plans.changes(session.shown().draft, list(filter(wording.is_told, entry.changes)), f"changes of {number}")
+    plans.changes(session.shown().draft, list(filter(is_told, entry.changes)), f"changes of {number}")
 
 
 navigation.heading("History", "Who changed what, when and why.")
@@ -39,7 +38,7 @@ for row in lists.page_of(history, "history").itertuples():
             row.number,
             html("{}<br>{}", f"{when.day} {when:%b %Y, %H:%M}", faint(row.who)),
             html("{}{}<br>{}", row.what, badge("undone") if is_undone else "", faint(row.why and f"Why: {row.why}")),
-            action("show", row.number, "Its changes") if any(map(wording.is_told, entry.changes)) else "",
+            action("show", row.number, "Its changes") if any(map(is_told, entry.changes)) else "",
         )
     )
 markup.clickable(

@@ -3,21 +3,20 @@
 import streamlit as st
 
 import ordersketch_core as osk
-from ordersketch_core.base.errors import OrderSketchError
-from ordersketch_core.base.phrasing import counted
+from ordersketch_core import OrderSketchError
+from ordersketch_core.base import counted
 from pages.widgets import markup, navigation, opening, session
 from pages.widgets.markup import faint, html
 from pages.widgets.visit import IS_DEMO
 
 
 def overview(workspace: "osk.Workspace") -> None:
-    from ordersketch_core.ontology.kinds import SYNONYM
-    from ordersketch_core.workspace import conflicts
-    from ordersketch_core.workspace.loop_decisions import open_loops
+    from ordersketch_core.ontology import SYNONYM
+    from ordersketch_core.workspace import waiting_conflicts
 
     with session.working():
         model = workspace.model
-    ontology, loops = model.ontology, len(open_loops(workspace))
+    ontology, loops = model.ontology, len(workspace.open_loops())
     markup.show(
         html(
             "<h2>{}</h2>{}",
@@ -40,17 +39,17 @@ def overview(workspace: "osk.Workspace") -> None:
         )
     elif len(ontology):
         markup.tell("No loop needs attention.", "success")
-    if waiting := conflicts.waiting(workspace.draft):
+    if waiting := waiting_conflicts(workspace.draft):
         markup.tell(f"{counted(len(waiting), 'edit')} did not fit the new release, and will wait for you.", "warning")
     with st.container(horizontal=True):
         if waiting:
             navigation.next_step("release", "Decide on those edits")
         if loops:
             navigation.next_step("loops", "Repair the loops")
-        navigation.next_step(
-            *(("browse", "Browse the concepts") if len(ontology) else ("add", "Add a concept")),
-            primary=not loops,
-        )
+        if len(ontology):
+            navigation.next_step("browse", "Browse the concepts", primary=not loops)
+        else:
+            navigation.next_step("add", "Add a concept")
         navigation.next_step("embeddings", "Check the embeddings", primary=False)
         navigation.next_step("download", "Download the results", primary=False)
     if ontology.notices:

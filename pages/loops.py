@@ -6,11 +6,18 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from ordersketch_core import Loop
-from ordersketch_core.base.phrasing import counted, some
-from ordersketch_core.files.table.delimited import csv_bytes
-from ordersketch_core.workspace import effects, loop_decisions, wording
-from ordersketch_core.workspace.loop_decisions import Action, Decision
+from ordersketch_core import Decision, Loop
+from ordersketch_core.base import counted, some
+from ordersketch_core.files import csv_bytes
+from ordersketch_core.workspace import (
+    Action,
+    cycle_for,
+    decision_sentence,
+    effects_on_loop,
+    full_title,
+    merged_prefixes,
+    suggested_decisions,
+)
 from pages.widgets import cycles, editing, fields, forms, lists, markup, naming, navigation, session
 from pages.widgets.forms import Form
 from pages.widgets.markup import faint, html
@@ -41,17 +48,19 @@ def review(queue: list[Loop]) -> None:
     picture, choice = st.columns(2, gap="medium")
     with picture:
         loop = loops[fields.select(f"{counted(len(queue), 'loop')} to review, worst first", "loop", titles).value]
-    suggestions = loop_decisions.suggested(loop)
+    suggestions = suggested_decisions(loop)
     suggestion = suggestions[0]
     if len(suggestions) > 1:
-        sentences = {decision: decision.sentence(draft) for decision in suggestions[:MOST_TO_CHOOSE]}
+        sentences = {decision: decision_sentence(draft, decision) for decision in suggestions[:MOST_TO_CHOOSE]}
         listed = f", of the first {MOST_TO_CHOOSE}" if len(suggestions) > MOST_TO_CHOOSE else ""
         with picture:
             label = f"This loop needs {len(suggestions):,} repairs; one is shown at a time{listed}"
             suggestion = fields.select(label, "repair", sentences).value
-    cycle = loop_decisions.cycle_for(loop, suggestion)
+    cycle = cycle_for(loop, suggestion)
     with choice, forms.form("loop", loop.concepts[0], suggestion.ids) as form:
-        markup.tell(html("<b>Suggested:</b> {}{}", suggestion.sentence(draft), markup.bullets(suggestion.reasons)))
+        markup.tell(
+            html("<b>Suggested:</b> {}{}", decision_sentence(draft, suggestion), markup.bullets(suggestion.reasons))
+        )
         decided = choose(form, suggestion, cycle)
         confirm(form, loop, decided)
     with picture:
@@ -60,7 +69,7 @@ def review(queue: list[Loop]) -> None:
 
 
 def choose(form: Form, suggestion: Decision, cycle: list[tuple[str, str]]) -> Callable[[], Decision]:
-    """Returns what gives the decision as the inputs stand."""
+    """Draw the inputs, and return a function that reads the decision from them."""
     names: list[Action] = list(ACTIONS) if len(cycle) > 1 else ["remove", "keep"]
     titles = {name: ACTIONS[name][0] for name in names}
     chosen = fields.segments("Your decision", form.key("action"), titles, suggestion.action).value
@@ -81,10 +90,10 @@ def choose(form: Form, suggestion: Decision, cycle: list[tuple[str, str]]) -> Ca
 
 
 def members_to_merge(form: Form, suggestion: Decision, cycle: list[str], first: str) -> Callable[[], tuple[str, ...]]:
-    """Returns what gives them, the one to keep first. Of more than two, only a suggestion is preselected."""
+    """Return a function that reads the chosen members, the one to keep first."""
     is_suggested = suggestion.action == "merge"
     candidates = list(suggestion.ids) if is_suggested else cycle
-    titles = {id: wording.full_title(draft, id) for id in candidates}
+    titles = {id: full_title(draft, id) for id in candidates}
     members = fields.Field(form.key("members"), candidates)
     if len(candidates) > 2:
         members = fields.several(
@@ -98,7 +107,7 @@ def confirm(form: Form, loop: Loop, decided: Callable[[], Decision]) -> None:
     decision = decided()
     form.submit(
         ACTIONS[decision.action][1],
-        lambda: loop_decisions.decide(workspace, loop, decided(), form.why),
+        lambda: workspace.decide_loop(loop, decided(), form.why),
         why="Note" if decision.action == "keep" else "Note (optional)",
         about=decision.action,
     )
@@ -111,8 +120,8 @@ def confirm(form: Form, loop: Loop, decided: Callable[[], Decision]) -> None:
 
 
 def effects_of(loop: Loop, decision: Decision) -> str:
-    plan = workspace.plan(loop_decisions.decide, workspace, loop, decision)
-    return " ".join(effects.sentences(plan, loop.hierarchy, loop.concepts))
+    plan = workspace.plan(workspace.decide_loop, loop, decision)
+    return " ".join(effects_on_loop(plan, loop))
 
 
 def accept_many(queue: list[Loop]) -> None:
@@ -120,7 +129,7 @@ def accept_many(queue: list[Loop]) -> None:
         markup.tell("No loop needs attention.", "success")
         return
     prefix = fields.Field("prefix", "")
-    if len(prefixes := loop_decisions.merged_prefixes(queue)) > 1:
+    if len(prefixes := merged_prefixes(queue)) > 1:
         options = {"": "Whichever has more links"} | {start: start for start in prefixes}
         fields.select("In merges, keep the ids that start with", prefix.key, options, width=320)
     with session.working():
@@ -128,7 +137,7 @@ def accept_many(queue: list[Loop]) -> None:
     ticked = lists.tickable(table, "suggestions")
 
     def accept(loops: list[Loop]) -> None:
-        loop_decisions.accept_suggestions(workspace, loops, prefix.value)
+        workspace.accept_suggestions(loops, prefix.value)
 
     with st.container(horizontal=True):
         editing.button("Accept all suggestions", partial(accept, queue))
@@ -143,25 +152,23 @@ def accept_many(queue: list[Loop]) -> None:
 
 def suggestion_table(queue: list[Loop], prefix: str) -> pd.DataFrame:
     def suggested(loop: Loop) -> str:
-        decisions = loop_decisions.suggested(loop, prefix)
+        decisions = suggested_decisions(loop, prefix)
         more = f" And {len(decisions) - 3:,} more." if len(decisions) > 3 else ""
-        return " ".join(decision.sentence(draft) for decision in decisions[:3]) + more
+        return " ".join(decision_sentence(draft, decision) for decision in decisions[:3]) + more
 
     sizes = [len(loop.concepts) for loop in queue]
     return pd.DataFrame({"Suggestion": list(map(suggested, queue)), "Concepts in the loop": sizes})
 
 
 def decisions(_: list[Loop]) -> None:
-    loops = workspace.model.loops
-    notes = loop_decisions.kept_notes(workspace, loops)
-    if kept := {loop.concepts[0]: (loop, note) for loop, note in zip(loops, notes, strict=True) if note}:
+    if kept := {loop.concepts[0]: (loop, note) for loop, note in workspace.kept_loops().items()}:
         rows = [(title(loop), note, editing.action("Review again", id)) for id, (loop, note) in kept.items()]
         editing.table(
             markup.table(["Kept as it is", "Note", ""], rows),
             "kept",
-            lambda id: loop_decisions.reopen(workspace, kept[id][0]),
+            lambda id: workspace.reopen_loop(kept[id][0]),
         )
-    if (report := loop_decisions.report(workspace)).empty:
+    if (report := workspace.loop_report()).empty:
         markup.tell("Your decisions will be listed here, as a report for the ontology's owners.")
         return
     lines = [
@@ -175,5 +182,5 @@ def decisions(_: list[Loop]) -> None:
 navigation.heading("Loops", "In a loop, a concept ends up as a kind of itself. Usually one link is wrong.")
 workspace = session.workspace()
 ontology, draft = workspace.ontology, session.shown().draft
-queue = loop_decisions.open_loops(workspace)
+queue = workspace.open_loops()
 fields.tabs("loops tab", {"One at a time": review, "Many at once": accept_many, "Decisions": decisions}, queue)

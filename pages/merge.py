@@ -7,15 +7,10 @@ import pandas as pd
 import streamlit as st
 
 import ordersketch_core as osk
-from ordersketch_core import Ontology
-from ordersketch_core.base.errors import OrderSketchError
-from ordersketch_core.base.phrasing import counted
-from ordersketch_core.files.file import file_from_bytes
-from ordersketch_core.files.sssom import read_sssom, sssom_bytes
-from ordersketch_core.matching.joins import Joins
-from ordersketch_core.matching.merge import merge_joins
-from ordersketch_core.ontology.kinds import SYNONYM
-from ordersketch_core.workspace import merges
+from ordersketch_core import OrderSketchError
+from ordersketch_core.base import counted
+from ordersketch_core.files import file_from_bytes, sssom_bytes
+from ordersketch_core.ontology import SYNONYM
 from pages.widgets import (
     charts,
     editing,
@@ -27,7 +22,6 @@ from pages.widgets import (
     reading,
     session,
 )
-from pages.widgets.demo import SAMPLES
 
 METHODS = {"join": "Join the concepts that mean the same", "terms": "Only borrow its terms, as related words"}
 
@@ -39,7 +33,7 @@ def choose_second() -> None:
         chosen = reading.chooser("The second ontology", "second ontology")
     second = reading.read(chosen, "second ontology") if chosen else None
     if sample.button("Try the ward’s sample list", type="primary"):
-        second = osk.read(SAMPLES / "ward.csv")
+        second = osk.read(osk.sample("ward.csv"))
     sample.caption("It goes with the two samples. Model-written, and not for clinical use.")
     if second is not None:
         st.session_state["merging"] = second
@@ -53,15 +47,15 @@ def finish() -> None:
         reading.forget(key)
 
 
-def preview(merged: Ontology) -> None:
+def preview(merge: osk.Merge) -> None:
+    merged = merge.merged
     counts = {
         "New concepts": len(merged) - len(first),
         "New links": len(merged.live_links) - len(first.live_links),
         "New terms": len(merged.facts(SYNONYM)) - len(first.facts(SYNONYM)),
     }
     markup.figures(counts)
-    edit = partial(merges.apply, workspace, first, merged, second.source.name)
-    editing.button("Apply the merge", edit, f"merge {id(merged)}", then=lambda _: finish())
+    editing.button("Apply the merge", partial(workspace.merge, merge), f"merge {id(merged)}", then=lambda _: finish())
     after = session.remembered("merged model", merged, partial(osk.build, merged, **workspace.settings()))
     if (more := len(after.loops) - len(workspace.model.loops)) > 0:
         markup.tell(f"There will be {counted(more, 'more loop')} to review.", "warning")
@@ -72,9 +66,9 @@ def preview(merged: Ontology) -> None:
                 charts.roc({"ratio": model.evaluate().scores()}, key=title)
 
 
-def files(reviewed: pd.DataFrame) -> None:
-    saved = reviewed.drop(columns="verdict")
-    lists.download("Download the matches (SSSOM)", partial(sssom_bytes, saved, first, second), "matches.sssom.tsv")
+def files(merge: osk.Merge) -> None:
+    content = partial(sssom_bytes, merge.mappings, first, second)
+    lists.download("Download the matches (SSSOM)", content, "matches.sssom.tsv")
     own, third = st.columns(2, border=True)
     with own:
         fields.files("Use matches from an SSSOM file instead", "merge matches")
@@ -89,7 +83,7 @@ def proposed_matches() -> pd.DataFrame:
     """Those of an uploaded file, or else our own."""
     bridge = fields.Field("merge bridge", None).value
     for upload in fields.Field[list[Any]]("merge matches", []).value:
-        read = partial(read_sssom, file_from_bytes(upload.name, upload.getvalue()), first, second)
+        read = partial(osk.read_sssom, file_from_bytes(upload.name, upload.getvalue()), first, second)
         try:
             found, notices = session.remembered("matches", (first, second, upload.file_id), read)
         except OrderSketchError as error:
@@ -108,24 +102,21 @@ def proposed_matches() -> pd.DataFrame:
 def join() -> None:
     with session.working():
         proposed = proposed_matches()
-    reviewed, state = merges.reviewed(workspace, proposed), (id(proposed), session.shown().position)
-
-    def joins() -> Joins:
-        with session.working():
-            return session.remembered("joins", state, partial(merges.joins, first, second, reviewed))
+    state = (id(proposed), session.shown().position)
+    merge = session.remembered("merge preview", state, partial(workspace.preview_merge, second, proposed))
 
     def result() -> None:
         with session.working():
-            merged = session.remembered("merged", joins(), lambda: merge_joins(joins()))
-        markup.tell("Preview: " + " ".join(merged.notices) + " Doubtful matches are joined only if you accept them.")
-        preview(merged)
+            notices = " ".join(merge.merged.notices)
+        markup.tell(f"Preview: {notices} Doubtful matches are joined only if you accept them.")
+        preview(merge)
 
     views = {
-        "Review": lambda: matches.one_at_a_time(workspace, second, reviewed),
-        "All matches": lambda: matches.many(workspace, reviewed),
-        "Held back": lambda: matches.held_back(workspace, joins()),
+        "Review": lambda: matches.one_at_a_time(workspace, second, merge.mappings),
+        "All matches": lambda: matches.many(workspace, merge.mappings),
+        "Held back": lambda: matches.held_back(workspace, merge),
         "Preview and apply": result,
-        "Files": lambda: files(reviewed),
+        "Files": lambda: files(merge),
     }
     fields.tabs("merge tab", views)
 
@@ -140,14 +131,12 @@ def borrow_terms() -> None:
     only_matched = fields.toggle(
         "Keep only the concepts that gain terms, in a new workspace", "merge only matched"
     ).value
+    borrow = partial(workspace.preview_merge, second, related_terms=True, only_matched=only_matched)
+    merge = session.remembered("merge preview", (first, second, only_matched), borrow)
     with session.working():
-        merged = session.remembered(
-            "merged",
-            (first, second, only_matched),
-            partial(osk.add_related_terms, first, second, only_matched=only_matched),
-        )
+        merged = merge.merged
     if not only_matched:
-        preview(merged)
+        preview(merge)
     elif st.button(f"Open these {counted(len(merged), 'concept')}", type="primary"):
         session.switch_to(session.library().create(f"{workspace.name}, matched", merged).path)
         st.switch_page(navigation.page("home"))

@@ -5,13 +5,9 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from ordersketch_core.base.phrasing import counted
-from ordersketch_core.base.strings import texts
-from ordersketch_core.files.exports import results as export
-from ordersketch_core.files.file import file_at
-from ordersketch_core.files.inputs.notes import NOTES, Notes, is_table, read_notes
-from ordersketch_core.files.options import ReadOptions
-from ordersketch_core.files.table.delimited import csv_bytes
+from ordersketch_core import Notes, ReadOptions, read_notes, sample
+from ordersketch_core.base import counted
+from ordersketch_core.files import NOTES, csv_bytes, is_table, note_vectors_bytes, single_note
 from pages.widgets import (
     adding,
     concept_view,
@@ -24,7 +20,6 @@ from pages.widgets import (
     session,
     tables,
 )
-from pages.widgets.demo import SAMPLES
 from pages.widgets.highlights import STATUSES
 from pages.widgets.markup import concept, faint, html
 from pages.widgets.pickers import pick_concept
@@ -40,22 +35,20 @@ def chosen_notes() -> Notes | None:
     ).value
     if source == "Sample notes":
         st.caption("These notes are fictitious and model-written.")
-        return session.remembered("notes", source, lambda: read_notes([file_at(SAMPLES / "notes.csv")]))
+        return session.remembered("notes", source, lambda: read_notes(sample("notes.csv")))
     if source == "Paste a note":
         typed = fields.area(
             "Note", "note", height=240, placeholder="Paste or type a note", label_visibility="collapsed"
         ).value
         st.button("Find the concepts", type="primary")  # the click hands the text over
-        return (
-            session.remembered("notes", (source, typed), lambda: Notes(texts(["Pasted note"]), texts([typed])))
-            if typed.strip()
-            else None
-        )
+        if not typed.strip():
+            return None
+        return session.remembered("notes", (source, typed), partial(single_note, "Pasted note", typed))
 
     if not (uploads := fields.files("Text files, or a table with a note in each row", "note files", several=True)):
         return None
 
-    files = tables.unpacked(uploads, "note files")
+    files = tables.unpacked_uploads(uploads, "note files")
     table = next(filter(is_table, files), None)
     notices = st.container()
     if (options := tables.options(table, "notes table", NOTES) if table else ReadOptions()) is None:
@@ -112,7 +105,7 @@ def ask(notes: Notes, mentions: pd.DataFrame) -> None:
 def results(notes: Notes, mentions: pd.DataFrame) -> None:
     def vector_file() -> bytes:
         found = model.mention_vectors(mentions, len(notes.texts))
-        return export.to_bytes(model, export.note_vectors_writer(notes.names, found))
+        return note_vectors_bytes(model, notes, found)
 
     lists.download("Download the mentions", lambda: csv_bytes(notes.named(mentions)), "mentions.csv", primary=True)
     st.caption(

@@ -4,10 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from ordersketch_core import Ontology
-from ordersketch_core.files.table.delimited import csv_bytes
-from ordersketch_core.ontology.release_notes import KINDS
-from ordersketch_core.workspace.upgrade import SIDES, Upgrade
+from ordersketch_core import Ontology, Upgrade
+from ordersketch_core.files import csv_bytes
+from ordersketch_core.ontology import KINDS
+from ordersketch_core.workspace import SIDES
 from pages.widgets import conflicts, editing, fields, lists, markup, navigation, reading, session
 from pages.widgets.markup import faint, html
 

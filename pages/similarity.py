@@ -5,14 +5,9 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from ordersketch_core.base.errors import OrderSketchError
-from ordersketch_core.base.phrasing import some
-from ordersketch_core.files.exports import results as export
-from ordersketch_core.files.inputs.similarity import counts_or_annotations, read_information
-from ordersketch_core.files.table.delimited import csv_bytes
-from ordersketch_core.hierarchy.lookup import Index
-from ordersketch_core.similarity.codes import Agreement, agreement
-from ordersketch_core.similarity.information import Information
+from ordersketch_core import Agreement, Index, Information, OrderSketchError, read_information
+from ordersketch_core.base import some
+from ordersketch_core.files import counts_or_annotations, csv_bytes, similarity_codes_bytes
 from pages.widgets import charts, diagrams, fields, lists, markup, naming, navigation, session, tables
 from pages.widgets.markup import faint, html
 from pages.widgets.pickers import pick_concept
@@ -36,12 +31,12 @@ def choose_measure() -> str:
 
 def listed(label: str, key: str) -> Index:
     typed = fields.area(label, key, placeholder="One name or id on each line").value
-    found = model.lookup.resolve([line for line in typed.splitlines() if line.strip()][:MOST_LISTED])
-    if found.problems:
-        markup.tell(f"Left out: {some(list(found.problems.values()))}.", "warning")
+    found, problems = model.resolve([line for line in typed.splitlines() if line.strip()][:MOST_LISTED])
+    if problems:
+        markup.tell(f"Left out: {some(list(problems.values()))}.", "warning")
     if len(typed.split("\n")) > MOST_LISTED:
         st.caption(f"Only the first {MOST_LISTED} are used. `ordersketch similarity` takes any number.")
-    return Index(model.hierarchy, found.rows[found.rows >= 0])
+    return found
 
 
 def compare() -> None:
@@ -89,7 +84,7 @@ def heat_map() -> None:
         concepts, measure = listed("Paste a list of concepts", "heat map"), choose_measure()
     if len(concepts) > 1:
         with right:
-            table = model.ontology.describe(concepts.rows)
+            table = model.senses(concepts)[["id", "label"]]
             matrix = model.similarity_matrix(concepts, None, measure, information)
             charts.heat_map(list(map(naming.title, table["id"])), matrix)
             lists.download(
@@ -117,11 +112,7 @@ def codes() -> None:
 
     def measured(bits: int) -> Agreement:
         with session.working():
-            return session.remembered(
-                f"agreement {bits}",
-                model.hierarchy,
-                lambda: agreement(model.measures, model.similarity_codes(bits=bits), model.seed),
-            )
+            return session.remembered(f"agreement {bits}", model.hierarchy, partial(model.code_agreement, bits))
 
     with scatter:
         bits = fields.segments("Bits", "code bits", {bits: str(bits) for bits in CODE_BITS}, 128).value
@@ -136,7 +127,7 @@ def codes() -> None:
         )
         lists.download(
             "Download the codes",
-            partial(export.to_bytes, model, export.similarity_codes_writer(bits)),
+            partial(similarity_codes_bytes, model, bits),
             "similarity-codes.npz",
         )
     with by_width:
@@ -155,7 +146,7 @@ def own_information() -> Information | None:
     if not uploads:
         return None
     try:
-        file = tables.only_file(uploads[0], "counts")
+        file = tables.uploaded_table(uploads[0], "counts")
         if (options := tables.options(file, "counts table", counts_or_annotations(model))) is None:
             return None
         read = partial(read_information, model, file, options)
@@ -173,7 +164,7 @@ if len(model.ontology) < 2:
     markup.tell("There is nothing to compare yet.")
     navigation.next_step("add", "Add a concept")
     st.stop()
-if model.hierarchy.is_loop.any():
+if model.loop_count:
     st.caption("This ontology has loops. A score may pass through one, whose concepts count as one.")
 views = st.container()
 information = own_information()

@@ -23,12 +23,6 @@ def need(found, what):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is absent")
 
 
-@pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    monkeypatch.setenv("ORDERSKETCH_HOME", str(tmp_path / "home"))
-    return tmp_path / "home"
-
-
 @pytest.fixture(scope="session")
 def data():
     """The folder of real ontologies."""

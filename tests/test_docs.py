@@ -4,6 +4,8 @@ import doctest
 import re
 import shlex
 import shutil
+from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +13,7 @@ from ordersketch_core.cli import COMMANDS
 from tests.support import ROOT, SAMPLE
 
 DOCS = ROOT / "docs"
+RESULT_OPTIONS = ("-o", "--closure", "--similarity-codes", "--vectors")
 
 
 @pytest.fixture
@@ -23,14 +26,34 @@ def test_python_examples(among_the_samples):
     assert (results.failed, results.attempted > 30) == (0, True)
 
 
+def faults_of(command, shown, run):
+    """What an example promises and its command does not do. With no output shown, it must write a file."""
+    words, before = shlex.split(command), files_here()
+    code, out, _ = run(*words)
+    fails = words[0] == "check" or "--fail-on" in words
+    faults = [f"it exits with {code}"] if code != fails else []
+    faults += [f"it does not print {line!r}" for line in shown.splitlines() if line not in out.splitlines()]
+    named = [word for option, word in pairwise(words) if option in RESULT_OPTIONS]
+    faults += [f"it does not write {name}" for name in named if files_here().get(name, b"") in (b"", before.get(name))]
+    if not shown and (out or not named):
+        faults.append("it shows no result")
+    return faults
+
+
+def files_here():
+    return {path.name: path.read_bytes() for path in Path().iterdir()}
+
+
 def test_command_examples(among_the_samples, run):
     text = (DOCS / "commands.md").read_text("utf-8")
     examples = re.findall(r"^\$ ordersketch (.*)\n((?:[^$`].*\n)*)", text, re.MULTILINE)
-    for command, shown in examples:
-        code, out, _ = run(*shlex.split(command))
-        assert code == command.startswith("check"), command
-        assert set(shown.splitlines()) <= set(out.splitlines()), command
+    assert {command: faults for command, shown in examples if (faults := faults_of(command, shown, run))} == {}
     assert {command.split()[0] for command, _ in examples} == set(COMMANDS) - {"app", "download"}
+
+
+def test_an_example_that_shows_no_output_can_fail(among_the_samples, run):
+    assert faults_of("hypernyms clinical.csv Asthma", "", run) == ["it shows no result"]
+    assert faults_of("convert clinical.csv -o out.obo", "", lambda *_: (0, "", "")) == ["it does not write out.obo"]
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda page: page.name)

@@ -111,12 +111,12 @@ def test_the_samples_are_as_described():
     "function", [osk.build, osk.find_loops, lambda path: osk.align(path, path), lambda path: osk.diff(path, path)]
 )
 def test_a_path_is_no_ontology(function):
-    with pytest.raises(UsageError, match="An ontology is needed"):
+    with pytest.raises(UsageError, match="must be an Ontology"):
         function(SAMPLE)
 
 
 def test_a_near_miss_gets_a_hint_and_a_table_is_no_column(model):
     with pytest.raises(UnknownConceptError, match=r"Did you mean 3 \(Pneumonia\)"):
-        model.is_a("pneumonia", "1")
+        model.is_a("pneumon", "1")
     with pytest.raises(UsageError, match="one column"):
         model.tag(pd.DataFrame({"note": ["cold"]}))

@@ -27,12 +27,20 @@ class UsageError(OrderSketchError, ValueError):
     """An argument or setting makes no sense."""
 
 
+class WrongTypeError(UsageError, TypeError):
+    """An argument is not of the type that the function takes."""
+
+
 class UnknownConceptError(OrderSketchError, LookupError):
-    """Ids or terms name no live concept."""
+    """Ids or terms name no live concept. They are listed in `names`."""
 
     def __init__(self, message: str, names: Sequence[str]) -> None:
         super().__init__(message)
         self.names = list(names)
+
+
+class AmbiguousTermError(UnknownConceptError):
+    """A term names several concepts where one is needed. Give the id of the one that is meant."""
 
 
 class EditError(OrderSketchError):

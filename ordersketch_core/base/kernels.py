@@ -2,6 +2,7 @@
 
 Loading Numba takes longer than a small ontology's whole build, and its first compilation takes
 seconds. A kernel therefore runs as plain Python until its input is large or it has been busy.
+ORDERSKETCH_KERNELS, set to "interpreted" or "compiled", forces one way, as the tests do.
 """
 
 import os
@@ -21,6 +22,9 @@ from ordersketch_core.base.arrays import Array
 P = ParamSpec("P")
 R = TypeVar("R")
 
+mode = os.environ.get("ORDERSKETCH_KERNELS", "auto")
+
+# For the mode "auto". These are set by judgement, against the half second that loading Numba takes.
 SMALL_INPUT = 100_000  # array elements
 SMALL_INPUT_ONCE_LOADED = 5_000
 PATIENCE = 0.3  # seconds that one kernel may spend interpreted, over all its calls
@@ -37,15 +41,18 @@ def helper(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
-    """Mark a loop over arrays and numbers. Its large arrays must be arguments, so that they are seen."""
+    """Mark a loop over arrays and numbers. Only array arguments count toward the size at which it is compiled."""
     compiled: Callable[P, R] | None = None
     seconds_interpreted = 0.0
+
+    def is_worth_compiling(args: tuple[object, ...]) -> bool:
+        small = SMALL_INPUT_ONCE_LOADED if "numba" in sys.modules else SMALL_INPUT
+        return compiled is not None or seconds_interpreted >= PATIENCE or _elements(args) >= small
 
     @wraps(function)
     def run(*args: P.args, **kwargs: P.kwargs) -> R:
         nonlocal compiled, seconds_interpreted
-        small = SMALL_INPUT_ONCE_LOADED if "numba" in sys.modules else SMALL_INPUT
-        if compiled is None and seconds_interpreted < PATIENCE and _elements(args) < small:
+        if mode == "interpreted" or (mode == "auto" and not is_worth_compiling(args)):
             started = perf_counter()
             with np.errstate(over="ignore"):  # hashes wrap around on purpose
                 result = function(*args, **kwargs)

@@ -6,7 +6,7 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
 
-from ordersketch_core.base.errors import OrderSketchError
+from ordersketch_core import OrderSketchError
 from ordersketch_core.cli import outputs, terminal
 
 COMMANDS = (

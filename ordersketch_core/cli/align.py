@@ -2,13 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import ordersketch_core as osk
 from ordersketch_core.cli import sources, terminal
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def describe(parser: ArgumentParser) -> None:
@@ -22,38 +19,27 @@ def add_bridge(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from ordersketch_core.files.outputs import writing
-    from ordersketch_core.files.sssom import sssom_bytes
+    from ordersketch_core.files import sssom_bytes
 
-    first, second, mappings = matches(arguments)
-    content = sssom_bytes(mappings.drop(columns="verdict"), first, second)
+    merge = preview(arguments)
     if arguments.output:
-        with writing(arguments.output, [".tsv"], [*first.source.inputs, *second.source.inputs]) as stream:
-            stream.write(content)
+        osk.write_sssom(merge.mappings, merge.first, merge.second, arguments.output)
     else:
-        terminal.say_lines(content.decode())
-    terminal.note(
-        ", ".join(f"{count:,} {predicate}" for predicate, count in mappings["predicate_id"].value_counts().items())
-        or "No matches."
-    )
+        terminal.say_lines(sssom_bytes(merge.mappings, merge.first, merge.second).decode())
+    counts = merge.mappings["predicate_id"].value_counts()
+    terminal.note(", ".join(f"{count:,} {predicate}" for predicate, count in counts.items()) or "No matches.")
 
 
-def matches(arguments: Namespace, path: Path | None = None) -> "tuple[osk.Ontology, osk.Ontology, pd.DataFrame]":
-    """Both ontologies, and the mappings read or proposed; in a workspace, as they were reviewed."""
-    from ordersketch_core.files.file import file_at
-    from ordersketch_core.files.sssom import read_sssom
-    from ordersketch_core.workspace import merges
-
+def preview(arguments: Namespace, mappings_path: Path | None = None, **options: Any) -> "osk.Merge":
+    """The merge of FIRST and SECOND. If FIRST is a workspace, it follows the verdicts that were given there."""
     source, second = sources.opened(arguments.first, arguments), sources.ontology(arguments.second, arguments)
-    first = source if isinstance(source, osk.Ontology) else source.ontology
-    if path:
-        mappings, notices = read_sssom(file_at(path), first, second)
+    first, mappings = source if isinstance(source, osk.Ontology) else source.ontology, None
+    if mappings_path:
+        mappings, notices = osk.read_sssom(mappings_path, first, second)
         for notice in notices:
             terminal.note(notice)
-    else:
-        mappings = osk.align(first, second, sources.ontology(arguments.bridge, arguments) if arguments.bridge else None)
-    return (
-        first,
-        second,
-        mappings.assign(verdict="") if isinstance(source, osk.Ontology) else merges.reviewed(source, mappings),
-    )
+    elif arguments.bridge:
+        options["bridge"] = sources.ontology(arguments.bridge, arguments)
+    if isinstance(source, osk.Ontology):
+        return osk.Merge(first, second, mappings, **options)
+    return source.preview_merge(second, mappings, **options)

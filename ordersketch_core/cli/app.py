@@ -1,12 +1,13 @@
 """Start the app in a browser."""
 
 import os
+import runpy
+import sys
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 import ordersketch_core as osk
-from ordersketch_core.base import limits
-from ordersketch_core.base.errors import UsageError
+from ordersketch_core import UsageError
+from ordersketch_core.base import DEMO_UPLOAD_MEGABYTES
 from ordersketch_core.cli import sources
 
 _LOOPBACK = "127.0.0.1"
@@ -21,7 +22,7 @@ def describe(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from streamlit.web import cli
+    from ordersketch_core.files import app_folder
 
     flags = [f"--server.address={arguments.host}", "--browser.gatherUsageStats=false"]
     if arguments.demo and arguments.source:
@@ -30,7 +31,7 @@ def run(arguments: Namespace) -> None:
         raise UsageError("Only --demo may listen beyond this computer.")
     os.environ["ORDERSKETCH_DEMO"] = str(int(arguments.demo))
     if arguments.demo:
-        flags.append(f"--server.maxUploadSize={limits.DEMO_UPLOAD_MEGABYTES}")
+        flags.append(f"--server.maxUploadSize={DEMO_UPLOAD_MEGABYTES}")
     if arguments.port is not None:
         if not 0 < arguments.port < 2**16:
             raise UsageError("A port is a number from 1 to 65535.")
@@ -39,17 +40,12 @@ def run(arguments: Namespace) -> None:
         flags.append("--server.headless=true")
     if arguments.source:
         os.environ["ORDERSKETCH_OPEN"] = str(_workspace_for(arguments).path)
-    cli.main(["run", str(_script()), *flags], prog_name="ordersketch")
+    sys.argv = ["streamlit", "run", str(app_folder() / "app.py"), *flags]
+    runpy.run_module("streamlit", run_name="__main__")  # as `python -m streamlit`, but in this process
 
 
 def _workspace_for(arguments: Namespace) -> "osk.Workspace":
-    from ordersketch_core.workspace.library import Library
+    from ordersketch_core.workspace import Library
 
     source = sources.opened(arguments.source, arguments)
     return source if isinstance(source, osk.Workspace) else Library.of_user().workspace_for(source)
-
-
-def _script() -> Path:
-    package = Path(osk.__file__).parent
-    installed = package / "app" / "app.py"
-    return installed if installed.exists() else package.parent / "app.py"

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 import ordersketch_core as osk
-from ordersketch_core.base.errors import UsageError
-from ordersketch_core.base.phrasing import counted
+from ordersketch_core import UsageError
+from ordersketch_core.base import counted
 from ordersketch_core.cli import sources, terminal
 
 
@@ -17,6 +17,8 @@ def describe(parser: ArgumentParser) -> None:
     parser.add_argument("--closure", type=Path, metavar="OUT", help="every is-a pair, as .parquet or .csv")
     parser.add_argument("--similarity-codes", type=Path, metavar="OUT", help="bit codes for FAISS, as .npz")
     parser.add_argument("--bits", type=int, default=128, metavar="N", help="their length, a multiple of 64 (128)")
+    methods = "fitted, or from the paper fse, fse_base, gray or isometric (fitted)"
+    parser.add_argument("--method", default="fitted", metavar="NAME", help=f"how they are made: {methods}")
     sources.add_settings(parser)
 
 
@@ -24,7 +26,7 @@ def run(arguments: Namespace) -> None:
     outputs: list[tuple[Path | None, Callable[[osk.Model, Path], None]]] = [
         (arguments.output, osk.write_embeddings),
         (arguments.closure, osk.write_closure),
-        (arguments.similarity_codes, partial(osk.write_similarity_codes, bits=arguments.bits)),
+        (arguments.similarity_codes, partial(osk.write_similarity_codes, bits=arguments.bits, method=arguments.method)),
     ]
     if not any(path for path, _ in outputs):
         raise UsageError("Say where to write, with -o, --closure or --similarity-codes.")

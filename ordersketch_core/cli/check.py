@@ -1,10 +1,11 @@
-"""List loops and other findings. Exits with 1 if there is a loop that no one has accepted."""
+"""List loops and other findings. Exits with 1 on a loop that no one has accepted, and on what --fail-on names."""
 
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from ordersketch_core.base.phrasing import counted, some
-from ordersketch_core.cli import sources, terminal
+import ordersketch_core as osk
+from ordersketch_core.base import counted, some
+from ordersketch_core.cli import failing, sources, terminal
 
 _MOST_LINES = 20
 
@@ -12,17 +13,20 @@ _MOST_LINES = 20
 def describe(parser: ArgumentParser) -> None:
     sources.add_sources(parser)
     sources.add_json(parser)
+    failing.add_option(parser, "a kind of finding, such as duplicate_label; any; or none, not even a loop")
 
 
 def run(arguments: Namespace) -> int:
-    from ordersketch_core.workspace.review import review
+    from ordersketch_core.repair import CHECKS
 
-    report = review(sources.opened(arguments.source, arguments))
+    fatal = failing.kinds(arguments, ["loop", *CHECKS], always=["loop"])
+    report = osk.review(sources.opened(arguments.source, arguments))
     if arguments.json:
         terminal.say_json(report)
     else:
         _say_plainly(report)
-    return int(any(not loop["accepted"] for loop in report["loops"]))
+    found = ["loop" for loop in report["loops"] if not loop["accepted"]]
+    return failing.exit_code([*found, *(finding["kind"] for finding in report["findings"])], fatal, arguments)
 
 
 def _say_plainly(report: dict[str, Any]) -> None:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import ordersketch_core as osk
-from ordersketch_core.cli import sources
+from ordersketch_core.cli import failing, sources
 
 
 def describe(parser: ArgumentParser) -> None:
@@ -21,21 +21,16 @@ def describe(parser: ArgumentParser) -> None:
         help="without this and all beneath it",
     )
     parser.add_argument("--system", metavar="URL", help="the codes' system, where -o names a FHIR ValueSet (.json)")
+    failing.add_option(parser, "with --check, a code that is unknown, retired or an alias; or any of these")
     sources.add_table_options(parser, "check", "code")
     sources.add_table_output(parser)
 
 
-def run(arguments: Namespace) -> None:
-    from ordersketch_core.files.file import file_at
-    from ordersketch_core.files.inputs.codes import read_codes
-
+def run(arguments: Namespace) -> int:
     if arguments.check:
-        ontology = sources.ontology(arguments.source, arguments)
-        with sources.table_options(arguments, "check") as options:
-            codes, notices = read_codes(ontology, file_at(arguments.check), options)
-        sources.report(notices, "check")
-        sources.deliver(osk.check_codes(ontology, codes), arguments)
-        return
+        return _check(arguments)
+    if arguments.fail_on:
+        raise osk.UsageError("--fail-on goes with --check.")
     model = sources.model(arguments)
     concepts = osk.code_list(model, arguments.under, arguments.excluding)
     sources.note_loops(model)
@@ -43,3 +38,15 @@ def run(arguments: Namespace) -> None:
         osk.write_value_set(model.ontology, concepts, arguments.output, arguments.system)
     else:
         sources.deliver(concepts, arguments)
+    return 0
+
+
+def _check(arguments: Namespace) -> int:
+    fatal = failing.kinds(arguments, ["unknown", "retired", "alias"])
+    ontology = sources.ontology(arguments.source, arguments)
+    with sources.table_options(arguments, "check") as options:
+        codes, notices = osk.read_codes(ontology, arguments.check, options)
+    sources.report(notices, "check")
+    checked = osk.check_codes(ontology, codes)
+    sources.deliver(checked, arguments)
+    return failing.exit_code(checked["status"], fatal, arguments)

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import ordersketch_core as osk
-from ordersketch_core.base.errors import UsageError
-from ordersketch_core.base.phrasing import counted
+from ordersketch_core import UsageError
+from ordersketch_core.base import counted
 from ordersketch_core.cli import sources, terminal
 
 
@@ -32,9 +32,7 @@ def run(arguments: Namespace) -> None:
 
 
 def save(ontology: "osk.Ontology", path: Path, *, replace_source: bool = False) -> None:
-    from ordersketch_core.files.writing import losses
-
-    for loss in losses(ontology, path.name):
+    for loss in osk.losses(ontology, path.name):
         terminal.note(f"Left out: {loss}")
     osk.write(ontology, path, replace_source=replace_source)
     terminal.note(f"Wrote {counted(len(ontology), 'concept')} to {path}.")

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+import ordersketch_core as osk
 from ordersketch_core.cli import terminal
 
 
@@ -10,6 +11,4 @@ def describe(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from ordersketch_core.files.downloads import download
-
-    terminal.say(download(arguments.name))
+    terminal.say(osk.download(arguments.name))

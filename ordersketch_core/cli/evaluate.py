@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+import ordersketch_core as osk
 from ordersketch_core.cli import sources, terminal
 
 
@@ -16,13 +17,10 @@ def describe(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from ordersketch_core.files.file import file_at
-    from ordersketch_core.files.inputs.labelled_pairs import read_labelled_pairs
-
     model = sources.model(arguments)
     if arguments.pairs:
         with sources.table_options(arguments, "pairs") as options:
-            result = model.evaluate_pairs(read_labelled_pairs(file_at(arguments.pairs), options))
+            result = model.evaluate_pairs(osk.read_labelled_pairs(arguments.pairs, options))
         sources.report(result.notices, "pairs")
         figures = result.summary()
     else:

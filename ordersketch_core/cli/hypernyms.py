@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ordersketch_core.base.phrasing import some
+from ordersketch_core.base import some
 from ordersketch_core.cli import sources, terminal
 
 

@@ -3,8 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-import ordersketch_core as osk
-from ordersketch_core.base.errors import UsageError
+from ordersketch_core import UsageError
 from ordersketch_core.cli import align, convert, sources, terminal
 
 
@@ -28,22 +27,15 @@ def describe(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from ordersketch_core.matching.merge import merge_joins
-    from ordersketch_core.workspace import merges
-
-    output = arguments.output
-    if arguments.related_terms:
-        if arguments.mappings or arguments.bridge or arguments.overrule:
-            raise UsageError("--related-terms joins no concepts, so it takes no --mappings, --bridge or --overrule.")
-        first, second = (sources.ontology(path, arguments) for path in (arguments.first, arguments.second))
-        merged = osk.add_related_terms(first, second, only_matched=arguments.only_matched)
-    elif arguments.only_matched:
+    if arguments.related_terms and (arguments.mappings or arguments.bridge or arguments.overrule):
+        raise UsageError("--related-terms joins no concepts, so it takes no --mappings, --bridge or --overrule.")
+    if arguments.only_matched and not arguments.related_terms:
         raise UsageError("--only-matched goes with --related-terms.")
-    else:
-        joins = merges.joins(*align.matches(arguments, arguments.mappings), [*map(tuple, arguments.overrule)])
-        merged = merge_joins(joins)
-        for held in joins.held_back.itertuples():
+    options = {name: vars(arguments)[name] for name in ("overrule", "related_terms", "only_matched")}
+    merge = align.preview(arguments, arguments.mappings, **options)
+    if not arguments.related_terms:
+        for held in merge.held_back.itertuples():
             terminal.note(f"Held back {held.subject_id} = {held.object_id}: {held.reason}")
-        for notice in merged.notices:
+        for notice in merge.merged.notices:
             terminal.note(notice)
-    convert.save(merged, output)
+    convert.save(merge.merged, arguments.output)

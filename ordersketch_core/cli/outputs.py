@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 import ordersketch_core as osk
-from ordersketch_core.base.errors import UsageError
+from ordersketch_core import UsageError
 
 _RESULTS = ("output", "target", "closure", "similarity_codes", "vectors")  # the arguments that name one
 
@@ -17,12 +17,16 @@ def check(arguments: Namespace) -> None:
     # That option belongs to `write`, which then guards all but the source itself.
     if not any(map(os.path.exists, results)) or vars(arguments).get("replace_source"):
         return
-    from ordersketch_core.files.file import is_database
-    from ordersketch_core.files.outputs import guard
-    from ordersketch_core.ontology.source import Input
+    from ordersketch_core.files import guard, is_database
+    from ordersketch_core.ontology import Input
 
-    values = (value for name, value in vars(arguments).items() if name not in _RESULTS)
-    given = [it for value in values for it in (value if isinstance(value, list) else [value]) if isinstance(it, Path)]
-    releases = [one for it in filter(is_database, given) for one in osk.Workspace.open(it).source.source.inputs]
+    given = [path for name, value in vars(arguments).items() if name not in _RESULTS for path in _paths_in(value)]
+    releases = [
+        release for path in given if is_database(path) for release in osk.Workspace.open(path).source.source.inputs
+    ]
     for result in results:
         guard(result, [*map(Input, given), *releases])
+
+
+def _paths_in(value: object) -> list[Path]:
+    return [part for part in (value if isinstance(value, list) else [value]) if isinstance(part, Path)]

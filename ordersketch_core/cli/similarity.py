@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+import ordersketch_core as osk
 from ordersketch_core.cli import sources
 
 
@@ -23,19 +24,14 @@ def describe(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from ordersketch_core.files.file import file_at
-    from ordersketch_core.files.inputs.similarity import read_information, score_file
-    from ordersketch_core.similarity.exact import MEASURES
-
     model, measures = sources.model(arguments), list(dict.fromkeys(arguments.measure or ["lch"]))
     information = None
     if arguments.information:
         with sources.table_options(arguments, "information") as options:
-            information, notices = read_information(model, file_at(arguments.information), options)
+            information, notices = osk.read_information(model, arguments.information, options)
         sources.report(notices, "information")
     with sources.table_options(arguments, "pairs") as options:
-        wanted = MEASURES if "all" in measures else measures
-        scored = score_file(model, file_at(arguments.pairs), wanted, information, options)
+        scores, notices = osk.score_pairs(model, arguments.pairs, measures, information, options)
     sources.note_loops(model)
-    sources.report(scored.notices, "pairs")
-    sources.deliver(scored.table, arguments)
+    sources.report(notices, "pairs")
+    sources.deliver(scores, arguments)

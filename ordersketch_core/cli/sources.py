@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import ordersketch_core as osk
-from ordersketch_core.base.errors import UsageError
-from ordersketch_core.base.phrasing import counted
+from ordersketch_core import UsageError
+from ordersketch_core.base import counted
 from ordersketch_core.cli import terminal
 
 if TYPE_CHECKING:
-    from ordersketch_core import Model, Ontology, Workspace
-    from ordersketch_core.files.options import ReadOptions
+    from ordersketch_core import Model, Ontology, ReadOptions, Workspace
 
 
 def add_sources(parser: ArgumentParser, *names: str, **named: Any) -> None:
@@ -36,8 +35,7 @@ def add_table_options(parser: ArgumentParser, name: str, roles: str) -> None:
 @contextmanager
 def table_options(arguments: Namespace, name: str) -> Iterator["ReadOptions"]:
     """Those options. If the columns are unclear without them, the error names the one to give."""
-    from ordersketch_core.base.errors import ColumnsUnclearError
-    from ordersketch_core.files.options import ReadOptions
+    from ordersketch_core import ColumnsUnclearError, ReadOptions
 
     columns, sheet, header_row = (vars(arguments)[f"{name}_{option}"] for option in ("column", "sheet", "header_row"))
     try:
@@ -73,7 +71,7 @@ def add_table_output(parser: ArgumentParser) -> None:
 
 def deliver(table: Any, arguments: Namespace) -> None:
     if arguments.output:
-        from ordersketch_core.files.exports.results import write_table
+        from ordersketch_core.files import write_table
 
         write_table(table, arguments.output)
     else:
@@ -81,12 +79,12 @@ def deliver(table: Any, arguments: Namespace) -> None:
 
 
 def note_loops(model: "Model") -> None:
-    if loops := model.hierarchy.is_loop.sum():
+    if loops := model.loop_count:
         terminal.note(f"Notice: {counted(loops, 'loop')}; each counts as one concept. See `ordersketch check`.")
 
 
 def opened(path: Path, arguments: Namespace) -> "Ontology | Workspace":
-    from ordersketch_core.files.file import is_database
+    from ordersketch_core.files import is_database
 
     if is_database(path):
         return osk.Workspace.open(path)

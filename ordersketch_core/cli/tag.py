@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+import ordersketch_core as osk
 from ordersketch_core.cli import sources
 
 
@@ -28,24 +29,20 @@ def describe(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from ordersketch_core.files.exports.results import write_note_vectors
-    from ordersketch_core.files.file import file_from_bytes, files_at
-    from ordersketch_core.files.inputs.notes import read_notes
-    from ordersketch_core.notes.questions import AFFIRMED, with_status
+    from ordersketch_core.files import file_from_bytes
+    from ordersketch_core.notes import AFFIRMED, with_status
 
     model, statuses = sources.model(arguments), arguments.status or AFFIRMED
-    files = [file for path in arguments.notes for file in files_at(path)]
-    if not arguments.notes:
-        files = [file_from_bytes("stdin", sys.stdin.buffer.read())]
+    files = arguments.notes or file_from_bytes("stdin", sys.stdin.buffer.read())
     if arguments.text_column:
         arguments.notes_column = [*arguments.notes_column, ("text", arguments.text_column)]
     with sources.table_options(arguments, "notes") as options:
-        notes = read_notes(files, options)
+        notes = osk.read_notes(files, options)
     sources.report(notes.notices, "notes")
     mentions = model.tag(notes.texts, inexact=arguments.inexact)
     if arguments.vectors:
         found = model.mention_vectors(mentions, len(notes.texts), statuses)
-        write_note_vectors(model, notes.names, found, arguments.vectors)
+        osk.write_note_vectors(model, notes, found, arguments.vectors)
     if arguments.kind_of:
         mentions = model.mentions_beneath(mentions, arguments.kind_of, statuses)
     elif arguments.status:

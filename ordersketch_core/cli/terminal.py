@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from ordersketch_core.base import progress
+from ordersketch_core.base import listening
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +40,7 @@ def say_table(table: "pa.Table | pd.DataFrame", as_json: bool = False) -> None:
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    from ordersketch_core.base.strings import TEXT, texts
+    from ordersketch_core.base import TEXT, texts
 
     table = table if isinstance(table, pa.Table) else pa.Table.from_pandas(table, preserve_index=False)
     if as_json:
@@ -79,7 +79,7 @@ def prepared() -> Iterator[None]:
 
     threading.Thread(target=tick, daemon=True).start()
     try:
-        with progress.listening(remember):
+        with listening(remember):
             yield
     finally:
         finished.set()

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ordersketch_core.base.arguments import checked
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.errors import UsageError
 from ordersketch_core.base.ragged import Ragged
@@ -62,7 +63,26 @@ class Evaluation:
         """The paper's figure: the area under the ROC of the ratio R, against random negatives."""
         return self.scores().area
 
+    @checked
     def scores(self, rule: str = "ratio", negatives: str = "random", dim: int | None = None) -> Scores:
+        """Score the related and the unrelated pairs by one rule.
+
+        Args:
+            rule: ratio (the paper's R), corrected (its appendix A.2) or order_code.
+            negatives: The unrelated pairs: random, or sibling, which is harder.
+            dim: A length of vectors to try. By default, the model's.
+
+        Returns:
+            The scores, with their `area` and `roc`.
+
+        Raises:
+            UsageError: If the rule or the negatives are unknown.
+
+        Example:
+            >>> model = osk.build(osk.read(osk.sample()))
+            >>> model.evaluate().scores("order_code").area
+            1.0
+        """
         if rule not in RULES or negatives not in NEGATIVES:
             raise UsageError(f"The rules are {', '.join(RULES)}; the negatives are {', '.join(NEGATIVES)}.")
         key = (rule, negatives, dim or self._embedding.dim)
@@ -73,8 +93,25 @@ class Evaluation:
             self._scores[key] = Scores(*np.split(scores, [len(self._related_pairs[0])]))
         return self._scores[key]
 
+    @checked
     def area_by_dimension(self, negatives: str = "random", dims: Sequence[int] = DIMENSIONS) -> pd.DataFrame:
-        """dim, and the area of the ratio and of the corrected ratio."""
+        """Show how the area under the ROC curve grows with the length of the vectors.
+
+        Args:
+            negatives: The unrelated pairs: random, or sibling, which is harder.
+            dims: The lengths to try.
+
+        Returns:
+            A row for each length: `dim`, and the areas of the rules `ratio` and `corrected`.
+
+        Raises:
+            UsageError: If the negatives are unknown.
+
+        Example:
+            >>> model = osk.build(osk.read(osk.sample()))
+            >>> model.evaluate().area_by_dimension(dims=[10, 100])["ratio"].is_monotonic_increasing
+            True
+        """
         areas = {rule: [self.scores(rule, negatives, dim).area for dim in dims] for rule in RULES[:2]}
         return pd.DataFrame({"dim": dims, **areas})
 
@@ -89,7 +126,16 @@ class Evaluation:
         return order_codes.precision(self._hierarchy, self._embedding.codes, self._groups)
 
     def summary(self) -> dict[str, Any]:
-        """The main figures, ready for JSON: one that cannot be computed is None."""
+        """Gather the main figures, as ``ordersketch evaluate`` prints them.
+
+        Returns:
+            A dict that is ready for JSON. A figure that cannot be computed is None.
+
+        Example:
+            >>> model = osk.build(osk.read(osk.sample()))
+            >>> model.evaluate().summary()["order_code_precision"]
+            1.0
+        """
         paper = self.scores()
         figures = {
             "relation": self._hierarchy.relation,

@@ -18,6 +18,8 @@ from ordersketch_core.embedding.scores import Scores
 
 @dataclass(frozen=True)
 class LabelledPairs:
+    """Pairs of terms, each labelled yes or no, as `read_labelled_pairs` gives them."""
+
     lower: Texts
     upper: Texts
     related: Array  # whether the lower is said to be a kind of the upper
@@ -27,6 +29,8 @@ class LabelledPairs:
 
 @dataclass(frozen=True)
 class PairEvaluation:
+    """How the sketch does on labelled pairs, as `Model.evaluate_pairs` gives it."""
+
     scores: Scores
     covered: int  # the pairs of which the ontology knows both terms
     pairs: int
@@ -37,6 +41,17 @@ class PairEvaluation:
         return self.covered / self.pairs
 
     def summary(self) -> dict[str, float | None]:
+        r"""Gather the main figures, as ``ordersketch evaluate --pairs`` prints them.
+
+        Returns:
+            A dict with pairs, covered, coverage and area. The area is None without a known pair of each label.
+
+        Example:
+            >>> model = osk.build(osk.read(osk.sample()))
+            >>> _ = Path("pairs.csv").write_text("Asthma,Lung disease,yes\nZebra,Gout,no\n")
+            >>> model.evaluate_pairs(osk.read_labelled_pairs("pairs.csv")).summary()
+            {'pairs': 2, 'covered': 1, 'coverage': 0.5, 'area': None}
+        """
         area = None if np.isnan(self.scores.area) else self.scores.area
         return {"pairs": self.pairs, "covered": self.covered, "coverage": self.coverage, "area": area}
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ordersketch_core.base.arguments import checked
 from ordersketch_core.base.arrays import Array
 
 _CURVE_POINTS = 400
@@ -21,6 +22,8 @@ class Outcomes(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scores:
+    """The scores that one rule gives to related pairs and to unrelated ones."""
+
     related: Array
     unrelated: Array
 
@@ -48,15 +51,45 @@ class Scores:
         """The mean distance of related pairs from 1, and of unrelated pairs from 0."""
         return _mean_size(self.related - 1), _mean_size(self.unrelated)
 
+    @checked
     def distributions(self, step: float = 0.05) -> pd.DataFrame:
-        """The share of each kind of pair by score, from -1 to 2; the end bars hold all beyond them."""
+        """Make a histogram of the scores from -1 to 2. The bars at the ends hold all beyond them.
+
+        Args:
+            step: The width of a bar.
+
+        Returns:
+            A row for each bar: its `score`, and the shares of the `related` and of the `unrelated` pairs.
+
+        Raises:
+            WrongTypeError: If an argument is of another type.
+
+        Example:
+            >>> osk.Scores(np.array([1.0]), np.array([0.0])).distributions(step=1.0)["related"].tolist()
+            [0.0, 0.0, 1.0, 0.0]
+        """
         centres = np.arange(-1, 2 + step / 2, step)
         edges = np.concatenate([[-np.inf], centres[1:] - step / 2, [np.inf]])
         related, unrelated = (np.histogram(side, edges)[0] / max(len(side), 1) for side in self._sorted)
         return pd.DataFrame({"score": centres.round(6), "related": related, "unrelated": unrelated})
 
+    @checked
     def outcomes(self, threshold: float) -> Outcomes:
-        """What happens when every pair that scores at least `threshold` is called related."""
+        """Count what happens if every pair that scores at least a threshold is called related.
+
+        Args:
+            threshold: The least score of a related pair.
+
+        Returns:
+            The numbers of pairs that are found, missed, wrongly_accepted and rightly_refused.
+
+        Raises:
+            WrongTypeError: If an argument is of another type.
+
+        Example:
+            >>> osk.Scores(np.array([0.9, 0.4]), np.array([0.1])).outcomes(0.5)
+            Outcomes(found=1, missed=1, wrongly_accepted=0, rightly_refused=1)
+        """
         missed, refused = (int(np.searchsorted(side, threshold)) for side in self._sorted)
         return Outcomes(len(self.related) - missed, missed, len(self.unrelated) - refused, refused)
 

@@ -1,1 +1,5 @@
 """All that is read from or written to a user's file."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

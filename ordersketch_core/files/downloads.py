@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.request import urlopen
 
 from ordersketch_core.base import limits, progress
+from ordersketch_core.base.arguments import checked
 from ordersketch_core.base.errors import ReadError, UsageError
 from ordersketch_core.files import profile
 from ordersketch_core.files.outputs import replacing
@@ -28,8 +29,28 @@ DOWNLOADS = {
 }
 
 
+@checked
 def download(name: str) -> Path:
-    """Fetch the current release into the user's folder. An earlier copy stays until the new one is whole."""
+    """Fetch the current release of a public ontology into the user's folder.
+
+    An earlier copy stays until the new one is whole.
+
+    Args:
+        name: hpo, doid, mondo or wordnet.
+
+    Returns:
+        The path of the file, for `read`.
+
+    Raises:
+        UsageError: If the name is none of these.
+        ReadError: If the download fails.
+
+    Example:
+        >>> ontology = osk.read(osk.download("hpo"))  # doctest: +SKIP
+        >>> osk.download("snomed")
+        Traceback (most recent call last):
+        ordersketch_core.base.errors.UsageError: There is no download “snomed”, only hpo, doid, mondo, wordnet.
+    """
     if name.lower() not in DOWNLOADS:
         raise UsageError(f"There is no download “{name}”, only {', '.join(DOWNLOADS)}.")
     title, url = DOWNLOADS[name.lower()]

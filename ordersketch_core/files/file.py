@@ -7,14 +7,16 @@ import lzma
 import struct
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
+from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from ordersketch_core.base import limits, progress
+from ordersketch_core.base.arguments import expect
 from ordersketch_core.base.errors import ReadError
 
 HEAD_BYTES = 2**16
@@ -24,6 +26,8 @@ _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, No
 
 @dataclass(frozen=True)
 class File:
+    """A file that may be on disk, in an archive or in memory. Readers take one in place of a path."""
+
     name: str  # with its folders, if it came in a folder or archive
     size: int  # when unpacked
     opener: Callable[[], AbstractContextManager[Any]]
@@ -54,6 +58,26 @@ class File:
             return stream.read()
 
 
+FileLike = str | PathLike[str] | File
+
+
+def as_file(given: FileLike) -> File:
+    """A file itself, or the one file at a path."""
+    return given if isinstance(given, File) else file_at(Path(given).expanduser())
+
+
+def as_files(given: FileLike | Iterable[FileLike]) -> list[File]:
+    """Files themselves, and all the files at each path."""
+    if isinstance(given, File):
+        return [given]
+    if isinstance(given, str | PathLike):
+        return files_at(Path(given).expanduser())
+    parts = list(given)
+    for part in parts:
+        expect("each file", part, FileLike)
+    return [file for part in parts for file in as_files(part)]
+
+
 def file_from_bytes(name: str, content: bytes) -> File:
     return File(name, len(content), partial(io.BytesIO, content))
 
@@ -64,8 +88,12 @@ def file_on_disk(name: str, path: Path) -> File:
 
 def file_at(path: Path) -> File:
     """The one file at `path`, unpacked."""
-    if len(files := files_at(path)) != 1:
-        raise ReadError(path.name, f"it holds {len(files):,} files, and one is needed.")
+    return only_file(path.name, files_at(path))
+
+
+def only_file(name: str, files: list[File]) -> File:
+    if len(files) != 1:
+        raise ReadError(name, f"it holds {len(files):,} files, and one is needed.")
     return files[0]
 
 

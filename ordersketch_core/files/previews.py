@@ -64,7 +64,7 @@ def as_read(ontology: Ontology) -> "pd.DataFrame":
     shown = np.argsort(-np.bincount(rows, minlength=len(ontology)), kind="stable")[:_ROWS]
     return ontology.describe(
         shown,
-        parents=[[ontology.label(id) for id in ontology.stated_parents(row)] for row in shown],
+        parents=[[ontology.label_of(id) for id in ontology.stated_parents(row)] for row in shown],
         synonyms=[[value for kind, value in ontology.stated_facts(row) if kind == EXACT] for row in shown],
     )
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ordersketch_core.base import progress
-from ordersketch_core.base.errors import ReadError, UsageError
+from ordersketch_core.base.errors import ReadError, WrongTypeError
 from ordersketch_core.base.phrasing import some
 from ordersketch_core.files.file import File, file_from_bytes, files_at, unpacked
 from ordersketch_core.files.formats.registry import FORMATS, TABLE, Format
@@ -55,9 +55,26 @@ class Incoming:
 
 
 def read(path: "str | PathLike[str] | pd.DataFrame | nx.DiGraph", **options: Any) -> Ontology:
-    """Read a file, folder or archive, a DataFrame, or a graph whose edges run from child to parent.
+    """Read an ontology, in whichever format its content shows.
 
-    `options` are the fields of `ReadOptions`.
+    Args:
+        path: A file, folder or archive; or a DataFrame; or a NetworkX graph whose edges run from child to parent.
+        **options: Those of `ReadOptions`: columns, language, vocabularies, sheet, header_row and separator.
+
+    Returns:
+        The ontology. Its `notices` name whatever was skipped or assumed.
+
+    Raises:
+        ReadError: If the file is missing, damaged or of no known format.
+        ColumnsUnclearError: If a table needs `columns`.
+        LimitError: If it is too large.
+
+    Example:
+        >>> osk.read(osk.sample())
+        <Ontology 'clinical.csv': 288 concepts, 371 links>
+        >>> table = pd.DataFrame({"Code": ["N02", "N02A"], "Name": ["Analgesics", "Opioids"]})
+        >>> osk.read(table, columns={"nested_codes": "Code"}).links[["child", "parent"]].values.tolist()
+        [['N02A', 'N02']]
     """
     if isinstance(path, str | PathLike):
         return Incoming.at(path).read(**options)
@@ -70,7 +87,7 @@ def read(path: "str | PathLike[str] | pd.DataFrame | nx.DiGraph", **options: Any
         return Incoming("DataFrame", TABLE, [frame_as_file(path)]).read(**{"header_row": 1} | options)
     if isinstance(path, nx.Graph):
         return replace(read_graph(path), source=Source(str(path.name or "Graph")))
-    raise UsageError(f"A path, a DataFrame or a NetworkX graph is needed, not a {type(path).__name__}.")
+    raise WrongTypeError(f"A path, a DataFrame or a NetworkX graph is needed, not a {type(path).__name__}.")
 
 
 def read_bytes(name: str, content: bytes, **options: Any) -> Ontology:

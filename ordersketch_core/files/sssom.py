@@ -5,6 +5,7 @@ import hashlib
 import re
 from collections.abc import Callable, Mapping
 from itertools import count
+from os import PathLike
 
 import numpy as np
 import pandas as pd
@@ -12,13 +13,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import yaml
 
+from ordersketch_core.base.arguments import checked
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.errors import ReadError, UsageError
 from ordersketch_core.base.notices import Notice, listing
 from ordersketch_core.base.phrasing import counted, some
 from ordersketch_core.base.strings import StringIndex, Texts, flags, joined, renamed, texts
 from ordersketch_core.files.decoding import utf8
-from ordersketch_core.files.file import File, file_from_bytes
+from ordersketch_core.files.file import File, FileLike, as_file, file_from_bytes
+from ordersketch_core.files.outputs import writing
 from ordersketch_core.files.table.delimited import csv_bytes
 from ordersketch_core.files.table.loading import read_rows
 from ordersketch_core.files.table.workbook import SIGNATURES
@@ -84,11 +87,53 @@ def sssom_bytes(mappings: pd.DataFrame, first: Ontology, second: Ontology) -> by
     return "".join(f"#{line}\n" for line in yaml.safe_dump(metadata).splitlines()).encode() + body
 
 
-def read_sssom(file: File, first: Ontology, second: Ontology) -> tuple[pd.DataFrame, list[Notice]]:
-    """A file's mappings in `COLUMNS`, with the ontologies' own ids and labels, and subjects from `first`; and notices.
+@checked
+def write_sssom(mappings: pd.DataFrame, first: Ontology, second: Ontology, path: str | PathLike[str]) -> None:
+    """Write mappings as an SSSOM table, with the IRIs that the two ontologies' exports have.
 
-    A row that does not join the two is skipped, and a confidence that is not stated is NaN.
+    Args:
+        mappings: A table with subject_id, predicate_id and object_id, such as `align` gives.
+        first: The ontology of the subjects.
+        second: The ontology of the objects.
+        path: Ending in .tsv.
+
+    Raises:
+        UsageError: If the mappings lack one of those columns.
+        WriteError: If the ending is wrong, the path is an input or a workspace, or the file cannot be written.
+
+    Example:
+        >>> first, second = osk.read(osk.sample()), osk.read(osk.sample("ward.csv"))
+        >>> osk.write_sssom(osk.align(first, second), first, second, "matches.sssom.tsv")
     """
+    content = sssom_bytes(mappings, first, second)
+    with writing(path, [".tsv"], [*first.source.inputs, *second.source.inputs]) as stream:
+        stream.write(content)
+
+
+@checked
+def read_sssom(file: FileLike, first: Ontology, second: Ontology) -> tuple[pd.DataFrame, list[Notice]]:
+    """Read the mappings between two ontologies from an SSSOM table, whichever way round it states them.
+
+    Args:
+        file: Its path.
+        first: The ontology whose concepts become the subjects.
+        second: The ontology whose concepts become the objects.
+
+    Returns:
+        The mappings in SSSOM's columns, with the ontologies' own ids and labels; and notices of the rows that were
+        skipped. A confidence that is not stated is NaN.
+
+    Raises:
+        ReadError: If the file is no SSSOM, or no row joins the two ontologies.
+
+    Example:
+        >>> first, second = osk.read(osk.sample()), osk.read(osk.sample("ward.csv"))
+        >>> osk.write_sssom(osk.align(first, second)[:3], first, second, "matches.sssom.tsv")
+        >>> mappings, notices = osk.read_sssom("matches.sssom.tsv", first, second)
+        >>> len(mappings), notices
+        (3, [])
+    """
+    file = as_file(file)
     table, namespaces, notices = _read_table(file)
     subjects, objects = (_spellings(texts(table[name]), namespaces) for name in ("subject_id", "object_id"))
     in_first, in_second = _finder(first), _finder(second)

@@ -1,1 +1,5 @@
 """The exact order of an ontology: groups, upper sets, walks and code lists."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

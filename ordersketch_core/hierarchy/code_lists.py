@@ -6,18 +6,48 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from ordersketch_core.base.arguments import checked
+from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.strings import Texts, flags
+from ordersketch_core.hierarchy import tables
+from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.hierarchy.lookup import as_texts
 from ordersketch_core.ontology.ontology import Ontology
 
 
+def codes_beneath(hierarchy: Hierarchy, under: Array, excluding: Array) -> pd.DataFrame:
+    """The concepts at or beneath the rows `under`, and not at or beneath those `excluding`, without placeholders."""
+    wanted = np.zeros(len(hierarchy), bool)
+    wanted[hierarchy.below(np.unique(under)).reached.items] = True
+    wanted[hierarchy.below(np.unique(excluding)).reached.items] = False
+    wanted &= ~flags(hierarchy.ontology.concept_table["placeholder"][: len(wanted)])
+    return tables.described(hierarchy, np.flatnonzero(wanted)).sort_values("id", ignore_index=True)
+
+
+@checked
 def check_codes(ontology: Ontology, codes: Sequence[str]) -> pd.DataFrame:
-    """code, status (current, alias, retired or unknown), id and label, and for a retired one replaced_by."""
+    """Say which of some codes are current, retired or unknown.
+
+    Args:
+        ontology: The ontology to check against.
+        codes: The codes. Blank ones are left out, and small letters are forgiven unless the ontology's own codes have
+            some.
+
+    Returns:
+        A row for each code: code, status (current, alias, retired or unknown), id, label and replaced_by.
+
+    Raises:
+        WrongTypeError: If a code is not text.
+
+    Example:
+        >>> osk.check_codes(osk.read(osk.sample()), ["demo:0066", "X99"])["status"].tolist()
+        ['current', 'unknown']
+    """
     written = pc.utf8_trim_whitespace(as_texts(codes))
     written = written.filter(pc.not_equal(written, ""))
-    found = [(ontology.rows(form), ontology.id_index.find(form)) for form in (written, _upper(ontology, written))]
-    as_written = (found[0][0] >= 0) | (found[0][1] >= 0)
-    live, own = (np.where(as_written, *sides) for sides in zip(*found, strict=True))
+    is_known = (ontology.rows(written) >= 0) | (ontology.id_index.find(written) >= 0)
+    ids = pc.if_else(is_known, written, _in_capitals(ontology, written))
+    live, own = ontology.rows(ids), ontology.id_index.find(ids)  # by id or alias; and by id, live or retired
     rows = np.where(own >= 0, own, live)
     defined = np.append(~flags(ontology.concept_table["placeholder"]), False)[rows]
     status = np.select([~defined, rows >= len(ontology), own < 0], ["unknown", "retired", "alias"], "current")
@@ -27,7 +57,7 @@ def check_codes(ontology: Ontology, codes: Sequence[str]) -> pd.DataFrame:
     return pd.concat([pd.DataFrame({"code": written.to_pandas(), "status": status}), table], axis=1)
 
 
-def _upper(ontology: Ontology, codes: Texts) -> Texts:
+def _in_capitals(ontology: Ontology, codes: Texts) -> Texts:
     """In capitals, unless ids with the same prefix have small letters: case then matters, as in Read codes."""
 
     def prefixes(ids: Texts) -> Texts:

@@ -11,7 +11,7 @@ from ordersketch_core.hierarchy.components import number_groups
 from ordersketch_core.hierarchy.upper_sets import upper_sets
 from ordersketch_core.hierarchy.walks import Walks, shortest_chain, walk
 from ordersketch_core.ontology.kinds import IS_A
-from ordersketch_core.ontology.ontology import Ontology, expect_ontologies
+from ordersketch_core.ontology.ontology import Ontology
 
 
 class Hierarchy:
@@ -22,7 +22,6 @@ class Hierarchy:
     """
 
     def __init__(self, ontology: Ontology, relation: str = IS_A) -> None:
-        expect_ontologies(ontology)
         self.ontology, self.relation = ontology, relation
         self.edges = ontology.edges(relation)
         self.parents = Ragged.grouped(*self.edges, len(ontology))

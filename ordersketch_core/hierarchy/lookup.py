@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ordersketch_core.base.arrays import Array
-from ordersketch_core.base.errors import UnknownConceptError, UsageError
+from ordersketch_core.base.errors import UnknownConceptError, UsageError, WrongTypeError
 from ordersketch_core.base.ragged import Ragged
 from ordersketch_core.base.strings import Texts, texts
 from ordersketch_core.hierarchy.graph import Hierarchy
@@ -20,7 +20,7 @@ from ordersketch_core.ontology.search import Search
 
 @dataclass(frozen=True, eq=False)
 class Index:
-    """Ids already looked up in one model. Slice or subscript it as an array."""
+    """Ids already looked up in one model, as `Model.index` gives them. Slice or subscript it as an array."""
 
     hierarchy: Hierarchy
     rows: Array
@@ -51,8 +51,8 @@ class Lookup:
                 raise UsageError("This index belongs to another model. Look the ids up again.")
             return ids.rows
         wanted = as_texts(ids)
-        if ((rows := self._ontology.rows(wanted)) < 0).any():
-            raise self._unknown(wanted.filter(rows < 0), "id")
+        if ((rows := names.single_senses(self._ontology, wanted)) < 0).any():
+            raise self._unknown(wanted.filter(rows < 0), "id or term")
         return rows
 
     def row(self, id: Ids) -> int:
@@ -61,7 +61,7 @@ class Lookup:
         return int(rows[0])
 
     def pairs(self, xs: Ids, ys: Ids) -> tuple[Array, Array]:
-        """Rows of equal length; a single id on one side stands beside each on the other."""
+        """`xs` and `ys` have the same length, or one is a single id, which is broadcast."""
         first, second = self.rows(xs), self.rows(ys)
         if len(first) == len(second):
             return first, second
@@ -109,7 +109,7 @@ class Lookup:
 def as_texts(values: Any) -> Texts:
     """Numbers are refused: code 42 must never be taken for row 42."""
     if isinstance(values, pd.DataFrame | pa.Table | dict):
-        raise UsageError("Pass one column, not a whole table.")
+        raise WrongTypeError("Pass one column, not a whole table.")
     try:
         if isinstance(values, str):
             values = [values]
@@ -119,4 +119,4 @@ def as_texts(values: Any) -> Texts:
     except UnicodeError as error:
         raise UsageError("A text holds half of a surrogate pair, which is no character.") from error
     except (TypeError, pa.ArrowException) as error:
-        raise UsageError('Ids, terms and notes are text: write "42", not 42.') from error
+        raise WrongTypeError('Ids, terms and notes are text: write "42", not 42.') from error

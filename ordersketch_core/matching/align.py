@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordersketch_core.base import progress
+from ordersketch_core.base.arguments import checked
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.ragged import Ragged, pair_keys
 from ordersketch_core.base.strings import flags, joined, texts
@@ -18,7 +19,7 @@ from ordersketch_core.language.contrasts import contrast
 from ordersketch_core.matching.evidence import bridged, equal_names, equal_places, shared_codes
 from ordersketch_core.matching.names import Names
 from ordersketch_core.matching.variants import variants
-from ordersketch_core.ontology.ontology import Ontology, expect_ontologies
+from ordersketch_core.ontology.ontology import Ontology
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,13 +28,27 @@ _CONFIDENT, _PLAUSIBLE = 0.75, 0.55
 _MOST_NEIGHBOURS = 30  # of one concept, in each direction
 
 
+@checked
 def align(first: Ontology, second: Ontology, bridge: Ontology | None = None) -> "pd.DataFrame":
-    """Mappings from `first` to `second` in SSSOM's columns, the most confident first.
+    """Propose which concepts of two ontologies mean the same.
 
-    ``skos:exactMatch`` rows are one-to-one, except that all tree positions of a MeSH descriptor match
-    together; ``skos:closeMatch`` rows are for a person to review. `bridge` lends its synonyms and xrefs.
+    Args:
+        first: The ontology of the subjects.
+        second: The ontology of the objects.
+        bridge: A third ontology, which lends its synonyms and xrefs.
+
+    Returns:
+        Mappings in SSSOM's columns, the most confident first. The skos:exactMatch rows are one-to-one, except that all
+        tree positions of a MeSH descriptor match together. The skos:closeMatch rows are for a person to review.
+
+    Raises:
+        WrongTypeError: If an argument is of another type.
+
+    Example:
+        >>> first, second = osk.read(osk.sample()), osk.read(osk.sample("ward.csv"))
+        >>> osk.align(first, second).loc[0, ["subject_label", "predicate_id"]].tolist()
+        ['Lung disease', 'skos:exactMatch']
     """
-    expect_ontologies(first, second, *filter(None, [bridge]))
     progress.report("Reading names", 0)
     ours, theirs = Names(first), Names(second)
     progress.report("Comparing names and codes", 0.25)

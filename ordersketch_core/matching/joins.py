@@ -13,12 +13,13 @@ import numpy as np
 import pandas as pd
 
 from ordersketch_core.base import limits
+from ordersketch_core.base.arguments import checked, expect_columns
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.errors import UsageError
-from ordersketch_core.base.ragged import Ragged
+from ordersketch_core.base.ragged import Ragged, pair_keys
 from ordersketch_core.base.strings import texts
 from ordersketch_core.hierarchy.graph import Hierarchy
-from ordersketch_core.ontology.names import unknown
+from ordersketch_core.ontology.names import single_senses, unknown
 from ordersketch_core.ontology.ontology import Ontology
 
 Pair = tuple[str, str]  # a subject's id and an object's
@@ -27,19 +28,47 @@ EXACT_MATCH = "skos:exactMatch"
 _EQUIVALENCES = (EXACT_MATCH, "owl:equivalentClass", "owl:sameAs")
 
 
+@checked
 def check_mappings(
     first: Ontology, second: Ontology, mappings: pd.DataFrame, overrule: Collection[Pair] = ()
 ) -> pd.DataFrame:
-    """The mappings that a merge holds back, each with a `reason`, and the `chain` of second's ids behind it."""
+    """Find the mappings that a merge holds back, because they disagree with first's order.
+
+    Args:
+        first: The ontology whose order is kept.
+        second: The ontology to merge into it.
+        mappings: A table with subject_id and object_id, such as `align` gives. Only its exact matches count.
+        overrule: Pairs of a subject and an object to join even if they disagree with first's order.
+
+    Returns:
+        Those rows of `mappings`, each with a `reason`, and the `chain` of second's ids behind it.
+
+    Raises:
+        UsageError: If the mappings lack a column, or a pair to overrule is not among them.
+        UnknownConceptError: If a mapping names no live concept.
+
+    Example:
+        >>> first, second = osk.read(osk.sample()), osk.read(osk.sample("ward.csv"))
+        >>> osk.check_mappings(first, second, osk.align(first, second))["subject_label"].tolist()
+        ['Pulmonary embolism']
+    """
     return Joins(first, second, mappings, overrule).held_back
+
+
+def expect_mappings(mappings: pd.DataFrame) -> None:
+    expect_columns("mappings", mappings, "subject_id", "object_id")
+
+
+def concept_rows(ontology: Ontology, ids_or_terms: pd.Series | list[str]) -> Array:
+    wanted = texts(pd.Series(ids_or_terms).astype(str))
+    if ((rows := single_senses(ontology, wanted)) < 0).any():
+        raise unknown(ontology, wanted.filter(rows < 0))
+    return rows
 
 
 def equivalences(mappings: pd.DataFrame) -> pd.DataFrame:
     """The rows that say "the same", unless another row says "not the same" of their pair."""
-    if not isinstance(mappings, pd.DataFrame):
-        raise UsageError("Mappings are a DataFrame, such as `align` returns.")
-    if missing := [name for name in ("subject_id", "object_id") if name not in mappings]:
-        raise UsageError(f"Mappings need the column {missing[0]}.")
+    expect_mappings(mappings)
     rows = mappings[mappings["predicate_id"].isin(_EQUIVALENCES)] if "predicate_id" in mappings else mappings
     if "predicate_modifier" not in rows:
         return rows
@@ -55,16 +84,10 @@ class Joins:
     ) -> None:
         self.first, self.second = Hierarchy(first), Hierarchy(second)
         rows = equivalences(mappings).sort_values(["subject_id", "object_id"], ignore_index=True)
-        subjects, objects = _rows(first, rows["subject_id"]), _rows(second, rows["object_id"])
+        subjects, objects = concept_rows(first, rows["subject_id"]), concept_rows(second, rows["object_id"])
         distinct = ~pd.DataFrame({"subject": subjects, "object": objects}).duplicated().to_numpy()
         self.mappings, self.subjects, self.objects = rows[distinct], subjects[distinct], objects[distinct]
-        pairs, wanted = (
-            list(zip(self.mappings["subject_id"].tolist(), self.mappings["object_id"].tolist(), strict=True)),
-            set(map(tuple, overrule)),
-        )
-        if not wanted <= set(pairs):
-            raise UsageError("Each pair to overrule must be the subject's and the object's id of an exact match.")
-        self._forced = np.array([pair in wanted for pair in pairs], bool)
+        self._forced = self._overruled(list(overrule))
         if len(np.unique(self.objects[self._forced])) < self._forced.sum():
             raise UsageError("One concept cannot be joined to two of the first ontology. Overrule only one of them.")
         self._rivals = self._conflicts()
@@ -77,6 +100,17 @@ class Joins:
         explained = [self._explain(mapping) for mapping in held.tolist()]
         columns = pd.DataFrame(explained, columns=["reason", "chain"])
         return self.mappings.iloc[held].reset_index(drop=True).assign(**columns)
+
+    def _overruled(self, pairs: list[Pair]) -> Array:
+        """For each mapping, whether it is among the pairs."""
+        if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
+            raise UsageError("`overrule` is a list of pairs, each of a subject and an object.")
+        subjects = concept_rows(self.first.ontology, [subject for subject, _ in pairs])
+        objects = concept_rows(self.second.ontology, [object for _, object in pairs])
+        wanted, mapped = pair_keys(subjects, objects), pair_keys(self.subjects, self.objects)
+        if not np.isin(wanted, mapped).all():
+            raise UsageError("Each pair to overrule must be the subject and the object of an exact match.")
+        return np.isin(mapped, wanted)
 
     def _conflicts(self) -> Ragged:
         """For each mapping, those that cannot stand with it."""
@@ -123,13 +157,6 @@ class Joins:
             outcome = f"make {low} a kind of {high}, which {first.source.name} does not say"
         stated = f"In {second.source.name}, {labels[0]} is a kind of {', which is a kind of '.join(labels[1:])}."
         return f"{stated} To join both ends would {outcome}.", second.ids.take(chain).to_pylist()
-
-
-def _rows(ontology: Ontology, ids: pd.Series) -> Array:
-    wanted = texts(ids.astype(str))
-    if ((rows := ontology.rows(wanted)) < 0).any():
-        raise unknown(ontology, wanted.filter(rows < 0))
-    return rows
 
 
 def _most_that_agree(rivals: Ragged, confidence: Array, forced: Array) -> Array:

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordersketch_core.base import progress
+from ordersketch_core.base.arguments import checked
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.notices import Notice, listing
 from ordersketch_core.base.phrasing import counted
@@ -23,11 +24,31 @@ from ordersketch_core.ontology.prefixes import code_namespace, local_namespace
 from ordersketch_core.ontology.source import Source
 
 
+@checked
 def merge(first: Ontology, second: Ontology, mappings: pd.DataFrame, overrule: Collection[Pair] = ()) -> Ontology:
-    """Every is-a of either still holds, no new loop arises, and first's concepts gain no is-a among themselves.
+    """Join two ontologies where mappings say that their concepts are the same.
 
-    Mappings that would break this are held back (see `check_mappings`), unless their pair is in `overrule`.
-    A joined concept keeps first's id and label, and second's id still resolves.
+    Every is-a of either still holds, no new loop arises, and first's concepts gain no is-a among themselves. Mappings
+    that would break this are held back; see `check_mappings`.
+
+    Args:
+        first: The ontology whose order is kept. A joined concept keeps its id and label.
+        second: The ontology to merge into it. The id of a joined concept becomes an alias.
+        mappings: A table with subject_id and object_id, such as `align` gives. Only its exact matches count.
+        overrule: Pairs of a subject and an object to join even if they disagree with first's order.
+
+    Returns:
+        The merged ontology. Its `notices` say how many concepts were joined.
+
+    Raises:
+        UsageError: If the mappings lack a column, or a pair to overrule is not among them.
+        UnknownConceptError: If a mapping names no live concept.
+
+    Example:
+        >>> first, second = osk.read(osk.sample()), osk.read(osk.sample("ward.csv"))
+        >>> merged = osk.merge(first, second, osk.align(first, second))
+        >>> osk.build(merged).is_a("Ventilator-associated pneumonia", "Lung disease").tolist()
+        [True]
     """
     progress.report("Checking the order")
     return merge_joins(Joins(first, second, mappings, overrule))

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordersketch_core.base import progress
+from ordersketch_core.base.arguments import checked
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.errors import UsageError
 from ordersketch_core.base.ragged import Ragged, pair_keys
@@ -19,7 +20,7 @@ from ordersketch_core.ontology.assembly import assemble, with_column
 from ordersketch_core.ontology.kinds import BROAD, LOGICAL, RELATED, SYNONYM
 from ordersketch_core.ontology.logic import INTERSECTIONS
 from ordersketch_core.ontology.logic_columns import mentions, of_kinds
-from ordersketch_core.ontology.ontology import FACTS, LINKS, Ontology, expect_ontologies
+from ordersketch_core.ontology.ontology import FACTS, LINKS, Ontology
 
 MOST_CANDIDATES = 50
 
@@ -28,15 +29,32 @@ _SEMANTIC_TAG = r"\s+(?:\([^()]*\)|\[[^\[\]]*\])\s*$"
 _PAIRS_AT_ONCE = 250_000
 
 
+@checked
 def add_related_terms(
     first: Ontology, second: Ontology, *, candidates: int = 5, only_matched: bool = False
 ) -> Ontology:
-    """`first`, with the terms of matching concepts of `second` as related synonyms.
+    """The paper's merge: lend one ontology the terms of another, as related synonyms.
 
-    Of the `candidates` that are most like a concept's label, those match that share a word with it both
-    in their label and in a synonym. `only_matched` drops the other concepts and keeps the order of the rest.
+    Of the concepts of `second` that are most like a concept's label, those match that share a word with it both in
+    their label and in a synonym.
+
+    Args:
+        first: The ontology that gives the order.
+        second: The ontology that lends its terms.
+        candidates: How many of the most alike concepts are tested, from 1 to 50.
+        only_matched: Whether to drop the concepts that match nothing, and keep the order of the rest.
+
+    Returns:
+        `first`, with the terms of the matching concepts.
+
+    Raises:
+        UsageError: If `candidates` is out of range.
+
+    Example:
+        >>> first, second = osk.read(osk.sample()), osk.read(osk.sample("ward.csv"))
+        >>> len(osk.add_related_terms(first, second).synonyms) > len(first.synonyms)
+        True
     """
-    expect_ontologies(first, second)
     if not 1 <= candidates <= MOST_CANDIDATES:
         raise UsageError(f"The number of candidates must be from 1 to {MOST_CANDIDATES}, not {candidates}.")
     progress.report("Indexing terms")
@@ -67,11 +85,26 @@ def add_related_terms(
     return _restricted(merged, matched) if only_matched else merged
 
 
+@checked
 def hierarchy_from_synonyms(ontology: Ontology) -> Ontology:
-    """Section 5.1's order of depth one: in place of the stated links, each concept is above its synonyms.
+    """Make the paper's order of depth one (its section 5.1), in which each concept is above its synonyms.
 
-    A synonym stays one if it is broader, or if it labels a concept with synonyms of its own, as where two
-    concepts list each other. Any other is the concept that it labels, or else becomes a new one.
+    The stated links are dropped. A synonym stays one if it is broader, or if it labels a concept with synonyms of its
+    own, as where two concepts list each other. Any other is the concept that it labels, or else becomes a new one.
+
+    Args:
+        ontology: An ontology with synonyms.
+
+    Returns:
+        The ontology with those links.
+
+    Raises:
+        WrongTypeError: If an argument is of another type.
+
+    Example:
+        >>> model = osk.build(osk.hierarchy_from_synonyms(osk.read(osk.sample())))
+        >>> model.parents("Heart attack")["label"].tolist()
+        ['Myocardial infarction']
     """
     terms, count = ontology.terms, len(ontology)
     synonyms, term, owner = ontology.facts(SYNONYM), terms.index.first[count:], terms.concept[count:]

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from ordersketch_core.base.arguments import expect_columns
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.errors import UsageError
 from ordersketch_core.base.strings import texts
@@ -15,8 +16,9 @@ AFFIRMED = STATUSES[:1]
 
 
 def with_status(mentions: pd.DataFrame, statuses: Collection[str]) -> pd.DataFrame:
-    wanted = {statuses} if isinstance(statuses, str) else set(statuses)
-    if not wanted <= set(STATUSES):
+    expect_columns("mentions", mentions, "document", "id", "status")
+    wanted = [statuses] if isinstance(statuses, str) else list(statuses)
+    if not all(status in STATUSES for status in wanted):
         raise UsageError(f"A mention's status is one of {', '.join(STATUSES)}.")
     return mentions[mentions["status"].isin(wanted)]
 

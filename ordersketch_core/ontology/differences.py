@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ordersketch_core.base.strings import flags
 from ordersketch_core.ontology.assembly import with_column
-from ordersketch_core.ontology.ontology import Ontology, expect_ontologies
+from ordersketch_core.ontology.ontology import Ontology
 
 FIELDS = ("label", "definition", "placeholder", "retired")
 
@@ -30,7 +30,6 @@ class Differences:
 
 
 def compare(old: Ontology, new: Ontology) -> Differences:
-    expect_ontologies(old, new)
     old_row, new_row = old.id_index.find(new.ids), new.id_index.find(old.ids)
     after = new.concept_table.filter(old_row >= 0).select(["id", *FIELDS])
     before = old.concept_table.take(old_row[old_row >= 0])

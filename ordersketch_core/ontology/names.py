@@ -1,17 +1,20 @@
 """Which concepts an id or a term names."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow.compute as pc
 
 from ordersketch_core.base.arrays import Array
-from ordersketch_core.base.errors import UnknownConceptError
+from ordersketch_core.base.errors import AmbiguousTermError, UnknownConceptError
 from ordersketch_core.base.phrasing import some
 from ordersketch_core.base.ragged import Ragged
 from ordersketch_core.base.strings import StringIndex, Texts, texts
 from ordersketch_core.ontology.kinds import ALIAS, REPLACED_BY
-from ordersketch_core.ontology.ontology import Ontology
+
+if TYPE_CHECKING:
+    from ordersketch_core.ontology.ontology import Ontology
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,7 @@ class Resolved:
     problems: dict[int, str]  # by position, why not
 
 
-def senses(ontology: Ontology, names: Texts, *, inexact: bool = False) -> Ragged:
+def senses(ontology: "Ontology", names: Texts, *, inexact: bool = False) -> Ragged:
     """The concepts that each name names: as an id, or else as an alias, or else as a term.
 
     With `inexact`, a term that is no concept's label or exact synonym names those that it is related to.
@@ -46,33 +49,53 @@ def senses(ontology: Ontology, names: Texts, *, inexact: bool = False) -> Ragged
     return Ragged.sets(positions, rows, len(names))
 
 
-def resolve(ontology: Ontology, names: Texts) -> Resolved:
+def single_senses(ontology: "Ontology", names: Texts) -> Array:
+    """The live concept that each id, alias or term names, or -1. A term that names several is an error."""
+    rows = ontology.rows(names)
+    if len(missing := np.flatnonzero(rows < 0)):
+        missing = missing[ontology.id_index.find(names.take(missing)) < 0]  # a retired id is never taken for a term
+    if len(missing):
+        distinct = names.take(missing).dictionary_encode()
+        meanings = senses(ontology, distinct.dictionary)
+        if len(ambiguous := np.flatnonzero(meanings.sizes > 1)):
+            terms = distinct.dictionary.take(ambiguous).to_pylist()
+            problem = _problem(ontology, terms[0], meanings[ambiguous[0]])
+            raise AmbiguousTermError(f"{problem}. Give the id of the one that is meant.", terms)
+        rows[missing] = _only_items(meanings)[distinct.indices.to_numpy()]
+    return rows
+
+
+def resolve(ontology: "Ontology", names: Texts) -> Resolved:
     """The one concept that each id or term names. An ambiguous term is never guessed."""
     encoded = names.dictionary_encode()
     meanings = senses(ontology, encoded.dictionary)
-    single = meanings.sizes == 1
-    rows = np.full(len(meanings), -1, np.int32)
-    rows[single] = meanings.items[meanings.starts[:-1][single]]
-    reasons = {}
-    for place in np.flatnonzero(~single).tolist():
-        name, ids = (
-            encoded.dictionary[place].as_py(),
-            ontology.ids.take(meanings[place]).to_pylist() if len(meanings[place]) else [],
-        )
-        reasons[place] = f"“{name}” names several concepts ({some(ids)})" if ids else f"“{name}” names no live concept"
-    places = encoded.indices.to_numpy()
-    return Resolved(rows[places], {int(at): reasons[places[at]] for at in np.flatnonzero(~single[places])})
+    rows, places = _only_items(meanings), encoded.indices.to_numpy()
+    problems = {
+        place: _problem(ontology, encoded.dictionary[place].as_py(), meanings[place])
+        for place in np.flatnonzero(rows < 0).tolist()
+    }
+    return Resolved(rows[places], {int(at): problems[places[at]] for at in np.flatnonzero(rows[places] < 0)})
 
 
-def unknown(ontology: Ontology, names: Texts, what: str = "id") -> UnknownConceptError:
+def _only_items(meanings: Ragged) -> Array:
+    """Each row's item if it has just one, or -1."""
+    is_single, items = meanings.sizes == 1, np.full(len(meanings), -1, np.int32)
+    items[is_single] = meanings.items[meanings.starts[:-1][is_single]]
+    return items
+
+
+def _problem(ontology: "Ontology", name: str, rows: Array) -> str:
+    if not len(rows):
+        return f"“{name}” names no live concept"
+    return f"“{name}” names several concepts ({some(ontology.ids.take(rows).to_pylist())})"
+
+
+def unknown(ontology: "Ontology", names: Texts, what: str = "id or term") -> UnknownConceptError:
     """The error for names that are not those of live concepts."""
-    distinct = pc.unique(names)
-    listed = distinct.to_pylist()
-    row = ontology.id_index.find(distinct[:1])[0]
-    if row < 0:
-        return UnknownConceptError(
-            f"No concept has the {what} {some([f'“{name}”' for name in listed[:5]], len(listed))}.", listed
-        )
+    distinct = pc.unique(names).to_pylist()
+    if (row := ontology.row(distinct[0])) < 0:
+        quoted = some([f"“{name}”" for name in distinct[:5]], len(distinct))
+        return UnknownConceptError(f"No concept has the {what} {quoted}.", distinct)
     replacements = ontology.facts(REPLACED_BY, retired=True)
     ids = replacements["value"].filter(pc.equal(replacements["concept"], row)).to_pylist()
-    return UnknownConceptError(f"{listed[0]} is retired{f'; use {some(ids)}' if ids else ''}.", listed)
+    return UnknownConceptError(f"{distinct[0]} is retired{f'; use {some(ids)}' if ids else ''}.", distinct)

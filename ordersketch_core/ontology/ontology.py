@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordersketch_core.base.arguments import checked
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.errors import UsageError
 from ordersketch_core.base.notices import Notice
@@ -20,6 +21,7 @@ from ordersketch_core.base.phrasing import some
 from ordersketch_core.base.ragged import Ragged
 from ordersketch_core.base.strings import TEXT, StringIndex, Texts, flags, texts
 from ordersketch_core.language.terms import Terms
+from ordersketch_core.ontology import names
 from ordersketch_core.ontology.kinds import ALIAS, EQUIVALENT, EXACT, IS_A, RELATION, REPLACED_BY, SYNONYM
 from ordersketch_core.ontology.source import Source
 
@@ -44,6 +46,8 @@ FACTS = pa.schema({"concept": pa.int32(), "kind": TEXT, "value": TEXT, "origin":
 
 @dataclass(frozen=True)
 class Concept:
+    """All that an ontology says of one concept but its links, as `Ontology.concept` gives it."""
+
     id: str
     label: str
     definition: str
@@ -96,7 +100,17 @@ class Ontology:
         return pa.table(columns, ["id", "synonym", "scope", "origin"]).to_pandas()
 
     def to_networkx(self) -> "nx.DiGraph":
-        """The live concepts, each with its label, definition and exact synonyms, and an edge from child to parent."""
+        """Convert the live concepts and their is-a links to a NetworkX graph.
+
+        Returns:
+            A directed graph with edges from child to parent. Each node has a label, a definition and any exact
+            synonyms.
+
+        Example:
+            >>> graph = osk.read(osk.sample()).to_networkx()
+            >>> graph.nodes["DEMO:0066"]["label"], graph.has_edge("DEMO:0066", "DEMO:0065")
+            ('Viral pneumonia', True)
+        """
         import networkx as nx
 
         graph, concepts = nx.DiGraph(), self.concept_table[: len(self)].select(["label", "definition"]).to_pylist()
@@ -171,8 +185,29 @@ class Ontology:
         """The row of one id, live or retired, or -1."""
         return int(self.id_index.find(texts([id]))[0])
 
+    @checked
     def concept(self, id: str) -> Concept | None:
-        """All that is said of one concept, live or retired, by its id. An id that was merged away finds its heir."""
+        """Look up all that is said of one concept, live or retired.
+
+        Args:
+            id: An id, label or exact synonym. An id that was merged away finds the concept that it was merged into.
+
+        Returns:
+            The concept, or None if there is none.
+
+        Raises:
+            AmbiguousTermError: If a term names several concepts.
+
+        Example:
+            >>> osk.read(osk.sample()).concept("heart attack").id
+            'DEMO:0091'
+        """
+        if (found := self.find(id)) or (row := int(names.single_senses(self, texts([id]))[0])) < 0:
+            return found
+        return self.find(self.ids[row].as_py())
+
+    def find(self, id: str) -> Concept | None:
+        """As `concept`, but by id or alias alone."""
         if (row := int(self.rows(texts([id]))[0])) < 0 and (row := self.row(id)) < 0:
             return None
         facts: dict[str, list[str]] = {}
@@ -191,8 +226,29 @@ class Ontology:
 
         return first_live([id], lambda name: 0 <= self.row(name) < len(self), heirs)
 
+    @checked
     def label(self, id: str) -> str:
-        """A concept's label, or the id itself if there is no such concept."""
+        """Look up a concept's label.
+
+        Args:
+            id: An id, label or exact synonym.
+
+        Returns:
+            The label, or `id` itself if it names no concept.
+
+        Raises:
+            AmbiguousTermError: If a term names several concepts.
+
+        Example:
+            >>> osk.read(osk.sample()).label("DEMO:0091")
+            'Myocardial infarction'
+        """
+        if self.row(id) < 0 and (concept := self.concept(id)):
+            return concept.label
+        return self.label_of(id)
+
+    def label_of(self, id: str) -> str:
+        """As `label`, but by id alone."""
         return self.labels[row].as_py() if (row := self.row(id)) >= 0 else id
 
     def stated_parents(self, row: int) -> dict[str, str]:
@@ -263,11 +319,3 @@ def first_live(ids: Iterable[str], is_live: Callable[[str], bool], heirs: Callab
             queue += (unseen := [heir for heir in dict.fromkeys(heirs(id)) if heir not in seen])
             seen.update(unseen)
     return [id for id in queue if is_live(id)]
-
-
-def expect_ontologies(*given: object) -> None:
-    for value in given:
-        if not isinstance(value, Ontology):
-            raise UsageError(
-                f"An ontology is needed, such as `read(path)` or `workspace.ontology`, not a {type(value).__name__}."
-            )

@@ -5,6 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordersketch_core.base.arguments import checked
 from ordersketch_core.base.strings import TEXT, Texts, repeated, texts
 from ordersketch_core.ontology.differences import compare
 from ordersketch_core.ontology.kinds import REPLACED_BY, SYNONYM
@@ -13,8 +14,26 @@ from ordersketch_core.ontology.ontology import Ontology
 KINDS = ("new", "retired", "removed", "renamed", "moved", "redefined", "synonyms", "other")
 
 
+@checked
 def diff(old: Ontology, new: Ontology) -> pd.DataFrame:
-    """change (one of `KINDS`), id, label, before and after: a row for each way in which a concept changed."""
+    """List what changed from one ontology to another.
+
+    Args:
+        old: The earlier ontology.
+        new: The later one.
+
+    Returns:
+        A row for each way in which a concept changed: change, id, label, before and after. A change is new, retired,
+        removed, renamed, moved, redefined, synonyms or other.
+
+    Raises:
+        WrongTypeError: If an argument is of another type.
+
+    Example:
+        >>> changes = osk.diff(osk.read(osk.sample()), osk.read(osk.sample("clinical_with_loops.csv")))
+        >>> changes.loc[0, ["change", "label"]].tolist()
+        ['new', 'High blood pressure']
+    """
     differences = compare(old, new)
     changed, added = differences.changed, differences.added
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ordersketch_core.base.arguments import checked
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.ontology.ontology import Ontology
@@ -40,8 +41,24 @@ class Loop:
         return same_meanings(self.hierarchy, self.rows)
 
 
+@checked
 def find_loops(ontology: Ontology) -> list[Loop]:
-    """All loops, worst first: that is, by the number of concepts in or beneath them."""
+    """Find the is-a loops: the strongly connected components of the links, and links from a concept to itself.
+
+    Args:
+        ontology: The ontology to search.
+
+    Returns:
+        The loops, worst first: that is, by the number of concepts in or beneath them.
+
+    Raises:
+        WrongTypeError: If an argument is of another type.
+
+    Example:
+        >>> loop = osk.find_loops(osk.read(osk.sample("clinical_with_loops.csv")))[1]
+        >>> loop.concepts, loop.suggested_cuts
+        (['DEMO:0065', 'DEMO:0066'], [('DEMO:0065', 'DEMO:0066')])
+    """
     return loops_in(Hierarchy(ontology))
 
 

@@ -14,6 +14,8 @@ from ordersketch_core.hierarchy.graph import Hierarchy
 
 @dataclass(frozen=True, eq=False)
 class Information:
+    """The information content of one model's concepts, from `Model.information` or `read_information`."""
+
     hierarchy: Hierarchy
     by_group: Array
 

@@ -1,6 +1,5 @@
 """A workspace: a source ontology that is never changed, and a log of local edits, in one SQLite file."""
 
-from ordersketch_core.workspace.plan import Plan
-from ordersketch_core.workspace.workspace import Workspace
+import lazy_loader
 
-__all__ = ["Plan", "Workspace"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -142,6 +142,6 @@ class Conflict:
 _FIELD_NAMES = {"label": "name", "definition": "definition"}
 
 
-def waiting(draft: Draft) -> dict[str, Conflict]:
+def waiting_conflicts(draft: Draft) -> dict[str, Conflict]:
     """The conflicts that no one has settled, by key."""
     return {key: Conflict.from_json(stored) for key, stored in draft.decisions(CONFLICT).items() if stored}

@@ -163,7 +163,7 @@ class Draft:
 
     def alias_owners(self, alias: str) -> list[str]:
         """The live concepts that have this as another id."""
-        stated = self.base.ontology.concept(alias)
+        stated = self.base.ontology.find(alias)
         candidates = dict.fromkeys([*([stated.id] if stated else []), *self._referrers[alias]])
         return [id for id in candidates if self.is_live(id) and alias in self.values(id, ALIAS)]
 

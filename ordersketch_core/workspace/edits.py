@@ -1,9 +1,7 @@
-"""The edits that a person can make, each checked and then spelled out as changes."""
+"""The edits that a person can make, each checked and then spelled out as changes. `Workspace` documents them."""
 
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
 
 from ordersketch_core.base.errors import EditError
 from ordersketch_core.ontology import logic
@@ -16,146 +14,134 @@ from ordersketch_core.workspace.step import Step
 _MOST_NAMESAKES = 3
 
 
-class Editor(ABC):
-    """Each method is one step, saved before it returns. `why` goes into the history."""
+def add_concept(
+    step: Step,
+    id: str | None,
+    label: str,
+    parents: Iterable[str] | None,
+    synonyms: Iterable[str] | None,
+    definition: str,
+) -> str:
+    parents = list(dict.fromkeys(map(step.live, _several(parents))))
+    id = create(step, id, label)
+    step.say("Added {} as a kind of {}" if parents else "Added {} as a top concept", id, parents)
+    step.set(id, "definition", _text(definition, "A definition"))
+    for parent in parents:
+        step.link(id, parent)
+    for synonym in _several(synonyms):
+        step.add(id, EXACT, _line(synonym, "A synonym"))
+    for name in step.draft.names(id):
+        warn_of_namesakes(step, id, name)
+    return id
 
-    @abstractmethod
-    def step(self, summary: str = "", why: str = "", kind: str = "") -> AbstractContextManager[Step]: ...
 
-    def add_concept(
-        self,
-        id: str | None,
-        label: str,
-        parents: Iterable[str] = (),
-        synonyms: Iterable[str] = (),
-        definition: str = "",
-        why: str = "",
-    ) -> str:
-        """Add a concept and return its id. With None for the id, a new one is minted."""
-        with self.step(why=why) as step:
-            parents = [step.live(parent) for parent in _several(parents)]
-            id = create(step, id, label)
-            step.say("Added {} as a kind of {}" if parents else "Added {} as a top concept", id, parents)
-            step.set(id, "definition", _text(definition or "", "A definition"))
-            for parent in parents:
-                step.link(id, parent)
-            for synonym in _several(synonyms):
-                step.add(id, EXACT, _line(synonym, "A synonym"))
-            for name in step.draft.names(id):
-                warn_of_namesakes(step, id, name)
-            return id
+def add_link(step: Step, child: str, parent: str) -> None:
+    parent, child = step.live(parent), step.live(child)
+    if parent in step.draft.parents(child):
+        raise EditError("That link exists already.")
+    step.say("Added the link: {} is a kind of {}", child, parent)
+    step.do(LINK, child, parent)
 
-    def add_link(self, child: str, parent: str, why: str = "") -> None:
-        """Say that `child` is a kind of `parent`. A link that makes a loop is allowed."""
-        with self.step(why=why) as step:
-            if step.live(parent) in step.draft.parents(step.live(child)):
-                raise EditError("That link exists already.")
-            step.say("Added the link: {} is a kind of {}", child, parent)
-            step.do(LINK, child, parent)
 
-    def remove_link(self, child: str, parent: str, why: str = "") -> None:
-        """Remove a link. A logical definition that has this parent as its genus goes with it."""
-        with self.step(why=why) as step:
-            step.say("Removed the link: {} is a kind of {}", child, parent)
-            step.unlink(*_stated_link(step, child, parent))
+def remove_link(step: Step, child: str, parent: str) -> None:
+    child, parent = _stated_link(step, child, parent)
+    step.say("Removed the link: {} is a kind of {}", child, parent)
+    step.unlink(child, parent)
 
-    def reverse_link(self, child: str, parent: str, why: str = "") -> None:
-        with self.step(why=why) as step:
-            step.say("Reversed the link: now {} is a kind of {}", step.live(parent), step.live(child))
-            step.unlink(*_stated_link(step, child, parent))
-            step.link(parent, child)
 
-    def move(self, id: str, old_parent: str, new_parent: str, why: str = "") -> None:
-        with self.step(why=why) as step:
-            _stated_link(step, step.live(id), old_parent)
-            if step.live(new_parent) == id:
-                raise EditError("A concept cannot be moved under itself.")
-            if new_parent != old_parent:
-                step.say("Moved {} from {} to {}", id, old_parent, new_parent)
-                step.unlink(id, old_parent)
-                step.link(id, new_parent)
+def reverse_link(step: Step, child: str, parent: str) -> None:
+    child, parent = _stated_link(step, step.live(child), step.live(parent))
+    step.say("Reversed the link: now {} is a kind of {}", parent, child)
+    step.unlink(child, parent)
+    step.link(parent, child)
 
-    def rename(self, id: str, label: str, why: str = "") -> None:
-        """Give a concept another label. A placeholder thereby becomes a concept like any other."""
-        with self.step(why=why) as step:
-            label = _line(label, "A label")
-            if not self._merges_with_namesake(step, step.live(id), label):
-                is_same = label == step.draft.label(id)
-                step.say("Made {} a concept like any other" if is_same else "Renamed {} to “{label}”", id, label=label)
-                step.set(id, "label", label)
-                step.set(id, "placeholder", False)
 
-    def define(self, id: str, definition: str, why: str = "") -> None:
-        with self.step(why=why) as step:
-            step.say("Changed the definition of {}", step.live(id))
-            step.set(id, "definition", _text(definition or "", "A definition"))
+def move(step: Step, id: str, old_parent: str, new_parent: str) -> None:
+    id, old_parent = _stated_link(step, step.live(id), old_parent)
+    if (new_parent := step.live(new_parent)) == id:
+        raise EditError("A concept cannot be moved under itself.")
+    if new_parent != old_parent:
+        step.say("Moved {} from {} to {}", id, old_parent, new_parent)
+        step.unlink(id, old_parent)
+        step.link(id, new_parent)
 
-    def add_synonym(self, id: str, synonym: str, scope: str = "exact", why: str = "") -> None:
-        """`scope` is exact, related, broad or narrow. A synonym that is there already takes the new scope."""
-        with self.step(why=why) as step:
-            if (kind := f"{SYNONYM}{scope}") not in (EXACT, RELATED, BROAD, NARROW):
-                raise EditError("A synonym is exact, related, broad or narrow.")
-            id, synonym = step.live(id), _line(synonym, "A synonym")
-            if kind != EXACT or not self._merges_with_namesake(step, id, synonym):
-                step.say("Added the synonym “{synonym}” to {}", id, synonym=synonym)
-                for other in _scopes(step, id, synonym) - {kind}:
-                    step.drop(id, other, synonym)
-                step.add(id, kind, synonym)
 
-    def remove_synonym(self, id: str, synonym: str, why: str = "") -> None:
-        with self.step(why=why) as step:
-            if not (kinds := _scopes(step, step.live(id), synonym)):
-                raise EditError(f"{step.quoted(id)} has no synonym “{synonym}”.")
-            step.say("Removed the synonym “{synonym}” from {}", id, synonym=synonym)
-            for kind in kinds:
-                step.drop(id, kind, synonym)
+def rename(step: Step, id: str, label: str) -> None:
+    label, id = _line(label, "A label"), step.live(id)
+    if not _merges_with_namesake(step, id, label):
+        is_same = label == step.draft.label(id)
+        step.say("Made {} a concept like any other" if is_same else "Renamed {} to “{label}”", id, label=label)
+        step.set(id, "label", label)
+        step.set(id, "placeholder", False)
 
-    def retire(self, id: str, replacement: str | None = None, why: str = "") -> None:
-        """Take a concept out of use.
 
-        Its children, and the definitions and relations that name it, go to its replacement.
-        With none, its children move up to its parents, and those definitions and relations are removed.
-        """
-        with self.step(why=why) as step:
-            if replacement is None:
-                step.say("Retired {}", step.live(id))
-            elif step.live(replacement) == step.live(id):
-                raise EditError("A concept cannot replace itself.")
-            else:
-                step.say("Retired {} in favour of {}", id, replacement)
-            retirement.retire(step, id, replacement)
+def define(step: Step, id: str, definition: str) -> None:
+    id = step.live(id)
+    step.say("Changed the definition of {}", id)
+    step.set(id, "definition", _text(definition, "A definition"))
 
-    def merge_concepts(self, keep: str, absorb: str, why: str = "") -> None:
-        """Make two concepts one. The other is retired, and the kept one gains all that was said of it, and its id."""
-        with self.step(why=why) as step:
-            draft = step.draft
-            if step.live(keep) == step.live(absorb):
-                raise EditError("A concept cannot be merged with itself.")
-            step.say("Merged {} into {}", absorb, keep)
-            if keep in draft.values(absorb, DISJOINT) or absorb in draft.values(keep, DISJOINT):
-                both = f"{step.quoted(keep)} and {step.quoted(absorb)}"
-                step.ask(Concern("logic", f"The ontology says that nothing is both {both}. That would be removed."))
-            own_names = (keep, draft.label(keep))
-            for kind, value in draft.facts(absorb):
-                if value not in own_names and not kind.startswith((ANNOTATION, *logic.REFERENCES)):
-                    step.add(keep, kind, value)
-            if (label := draft.label(absorb)) not in (*own_names, absorb):
-                step.add(keep, EXACT, label)
-            step.set(keep, "definition", draft.field(keep, "definition") or draft.field(absorb, "definition"))
-            step.add(keep, ALIAS, absorb)
-            retirement.retire(step, absorb, keep, merged=True)
 
-    def _merges_with_namesake(self, step: Step, id: str, name: str) -> bool:
-        """Offer a merge if another concept has this name, and make it if that is the choice."""
-        if not (others := _namesakes(step, id, name)):
-            return False
-        concept = step.quoted(id)
-        choices = {other: f"They are the same: merge {concept} into {step.quoted(other)}" for other in others}
-        choices[id] = "They differ: keep both, under one name"
-        keep = step.ask(Concern("name", _taken(step, name, others), f"name of {id}", choices, id, needs_answer=True))
-        if keep != id:
-            self.merge_concepts(keep, id)
-        return keep != id
+def add_synonym(step: Step, id: str, synonym: str, scope: str) -> None:
+    if (kind := f"{SYNONYM}{scope}") not in (EXACT, RELATED, BROAD, NARROW):
+        raise EditError("A synonym is exact, related, broad or narrow.")
+    id, synonym = step.live(id), _line(synonym, "A synonym")
+    if kind != EXACT or not _merges_with_namesake(step, id, synonym):
+        step.say("Added the synonym “{synonym}” to {}", id, synonym=synonym)
+        for other in _scopes(step, id, synonym) - {kind}:
+            step.drop(id, other, synonym)
+        step.add(id, kind, synonym)
+
+
+def remove_synonym(step: Step, id: str, synonym: str) -> None:
+    id = step.live(id)
+    if not (kinds := _scopes(step, id, synonym)):
+        raise EditError(f"{step.quoted(id)} has no synonym “{synonym}”.")
+    step.say("Removed the synonym “{synonym}” from {}", id, synonym=synonym)
+    for kind in kinds:
+        step.drop(id, kind, synonym)
+
+
+def retire(step: Step, id: str, replacement: str | None) -> None:
+    id = step.live(id)
+    if replacement is None:
+        step.say("Retired {}", id)
+    elif (replacement := step.live(replacement)) == id:
+        raise EditError("A concept cannot replace itself.")
+    else:
+        step.say("Retired {} in favour of {}", id, replacement)
+    retirement.retire(step, id, replacement)
+
+
+def merge_concepts(step: Step, keep: str, absorb: str) -> None:
+    draft, keep, absorb = step.draft, step.live(keep), step.live(absorb)
+    if keep == absorb:
+        raise EditError("A concept cannot be merged with itself.")
+    step.say("Merged {} into {}", absorb, keep)
+    if keep in draft.values(absorb, DISJOINT) or absorb in draft.values(keep, DISJOINT):
+        both = f"{step.quoted(keep)} and {step.quoted(absorb)}"
+        step.ask(Concern("logic", f"The ontology says that nothing is both {both}. That would be removed."))
+    own_names = (keep, draft.label(keep))
+    for kind, value in draft.facts(absorb):
+        if value not in own_names and not kind.startswith((ANNOTATION, *logic.REFERENCES)):
+            step.add(keep, kind, value)
+    if (label := draft.label(absorb)) not in (*own_names, absorb):
+        step.add(keep, EXACT, label)
+    step.set(keep, "definition", draft.field(keep, "definition") or draft.field(absorb, "definition"))
+    step.add(keep, ALIAS, absorb)
+    retirement.retire(step, absorb, keep, merged=True)
+
+
+def _merges_with_namesake(step: Step, id: str, name: str) -> bool:
+    """Offer a merge if another concept has this name, and make it if that is the choice."""
+    if not (others := _namesakes(step, id, name)):
+        return False
+    concept = step.quoted(id)
+    choices = {other: f"They are the same: merge {concept} into {step.quoted(other)}" for other in others}
+    choices[id] = "They differ: keep both, under one name"
+    keep = step.ask(Concern("name", _taken(step, name, others), f"name of {id}", choices, id, needs_answer=True))
+    if keep != id:
+        merge_concepts(step, keep, id)
+    return keep != id
 
 
 def create(step: Step, id: str | None, label: str) -> str:
@@ -182,7 +168,8 @@ def _taken(step: Step, name: str, others: list[str]) -> str:
 
 
 def _stated_link(step: Step, child: str, parent: str) -> tuple[str, str]:
-    if step.known(parent) not in step.draft.parents(step.known(child)):
+    parent, child = step.known(parent), step.known(child)
+    if parent not in step.draft.parents(child):
         raise EditError(f"There is no link from {step.quoted(child)} to {step.quoted(parent)}.")
     return child, parent
 
@@ -203,5 +190,7 @@ def _line(text: str, what: str) -> str:
     return " ".join(text.split())
 
 
-def _several(values: Iterable[str]) -> list[str]:
-    return [values] if isinstance(values, str) else list(dict.fromkeys(values or ()))
+def _several(values: Iterable[str] | None) -> list[str]:
+    if values is None:
+        return []
+    return [values] if isinstance(values, str) else list(values)

@@ -8,18 +8,19 @@ import numpy as np
 from ordersketch_core.base.phrasing import counted, some
 from ordersketch_core.base.strings import texts
 from ordersketch_core.hierarchy.graph import Hierarchy
+from ordersketch_core.repair.loops import Loop
 from ordersketch_core.workspace.plan import Plan
 
 _MOST_DESCRIBED = 3
 
 
-def sentences(plan: Plan, before: Hierarchy, loop: Sequence[str]) -> list[str]:
+def effects_on_loop(plan: Plan, loop: Loop) -> list[str]:
     """What would become of a loop, and of the first few concepts whose parents change."""
-    after = Hierarchy(plan.step.draft.ontology())
+    before, after = loop.hierarchy, Hierarchy(plan.step.draft.ontology())
     relinked = dict.fromkeys(change.concept for change in plan.net_changes if change.is_link)
-    members_first = sorted(relinked, key=lambda id: id not in loop)
+    members_first = sorted(relinked, key=lambda id: id not in loop.concepts)
     described = filter(None, (_about_concept(plan, before, after, id) for id in members_first))
-    return [_about_loop(after, loop), *islice(described, _MOST_DESCRIBED)]
+    return [_about_loop(after, loop.concepts), *islice(described, _MOST_DESCRIBED)]
 
 
 def _about_loop(after: Hierarchy, loop: Sequence[str]) -> str:

@@ -1,20 +1,20 @@
 """A curator's decisions on loops, and the report of them for the ontology's owners."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import pandas as pd
 
-from ordersketch_core.base.errors import EditError
-from ordersketch_core.base.phrasing import counted, some
+from ordersketch_core.base.arguments import expect
+from ordersketch_core.base.errors import EditError, UsageError
+from ordersketch_core.base.phrasing import counted, listed, some
 from ordersketch_core.repair.loops import Loop, find_loops
-from ordersketch_core.workspace import wording
+from ordersketch_core.workspace import edits, wording
 from ordersketch_core.workspace.concerns import Concern, lost_definitions
 from ordersketch_core.workspace.draft import Draft
-from ordersketch_core.workspace.log import DECIDE, LOOP
+from ordersketch_core.workspace.log import DECIDE, LOOP, Log
 from ordersketch_core.workspace.step import Step
-from ordersketch_core.workspace.workspace import Workspace
 
 Action = Literal["remove", "reverse", "merge", "keep"]
 
@@ -23,18 +23,42 @@ _REPORT = ["loop", "decision", "id", "label", "other_id", "other_label", "note",
 
 @dataclass(frozen=True)
 class Decision:
+    """What to do about a loop, for `Workspace.decide_loop`.
+
+    Args:
+        action: remove or reverse a link, merge concepts, or keep the loop.
+        ids: The link's child and parent; or the concepts to merge, first the one that stays; or any member.
+        reasons: Sentences for the report, in case the edit gives no reason of its own.
+
+    Raises:
+        UsageError: If the action is unknown, or a link is not given by two concepts.
+
+    Example:
+        >>> osk.Decision("remove", ("Pneumonia", "Viral pneumonia")).ids
+        ('Pneumonia', 'Viral pneumonia')
+    """
+
     action: Action
-    ids: tuple[str, ...]  # a link's child and parent; or the concepts to merge, the one to keep first
+    ids: tuple[str, ...]
     reasons: tuple[str, ...] = ()
 
-    def sentence(self, draft: Draft) -> str:
-        first, others = wording.quoted(draft, self.ids[0]), wording.all_quoted(draft, self.ids[1:])
-        if self.action == "merge":
-            return f"Merge {others} into {first}, as one meaning."
-        return f"{self.action.capitalize()} the link: {first} is a kind of {others}."
+    def __post_init__(self) -> None:
+        expect("ids", self.ids, tuple | list)
+        expect("reasons", self.reasons, tuple | list)
+        if self.action not in get_args(Action):
+            raise UsageError(f"A decision is to {listed(get_args(Action), conjunction='or')}.")
+        if self.action in ("remove", "reverse") and len(self.ids) != 2:
+            raise UsageError("A link is given by two concepts: its child and its parent.")
 
 
-def suggested(loop: Loop, prefix: str = "") -> list[Decision]:
+def decision_sentence(draft: Draft, decision: Decision) -> str:
+    first, others = wording.quoted(draft, decision.ids[0]), wording.all_quoted(draft, decision.ids[1:])
+    if decision.action == "merge":
+        return f"Merge {others} into {first}, as one meaning."
+    return f"{decision.action.capitalize()} the link: {first} is a kind of {others}."
+
+
+def suggested_decisions(loop: Loop, prefix: str = "") -> list[Decision]:
     """Merges where the evidence says that members mean the same, and otherwise the cuts that end the loop.
 
     A merge keeps an id with `prefix`, if it has one.
@@ -62,69 +86,80 @@ def cycle_for(loop: Loop, decision: Decision) -> list[tuple[str, str]]:
     return hierarchy.cycle(first, second)
 
 
-def kept_notes(workspace: Workspace, loops: Sequence[Loop]) -> list[str | None]:
-    """For each loop, the note with which it was kept as it is, or None. Other members make it another loop."""
-    kept = workspace.decisions(LOOP)
-    return [kept.get(_key(loop)) for loop in loops]
+def as_loop(step: Step, loop: Loop | str) -> Loop:
+    return as_loops(step, [loop])[0]
 
 
-def open_loops(workspace: Workspace) -> list[Loop]:
-    loops = workspace.model.loops
-    return [loop for loop, note in zip(loops, kept_notes(workspace, loops), strict=True) if note is None]
+def as_loops(step: Step, given: Iterable[Loop | str]) -> list[Loop]:
+    """Each loop, or the one that a concept is in."""
+    given = [given] if isinstance(given, str) else list(given)
+    if all(isinstance(loop, Loop) for loop in given):
+        return [loop for loop in given if isinstance(loop, Loop)]
+    loop_of = {id: loop for loop in find_loops(step.draft.ontology()) for id in loop.concepts}
+    ids = [loop.concepts[0] if isinstance(loop, Loop) else step.live(loop) for loop in given]
+    if outside := [id for id in ids if id not in loop_of]:
+        raise EditError(f"{step.quoted(outside[0])} is in no loop.")
+    return list(dict.fromkeys(loop_of[id] for id in ids))
 
 
-def decide(workspace: Workspace, loop: Loop, decision: Decision, why: str = "") -> None:
-    with workspace.step(why=why, kind=LOOP) as step:
-        _carry_out(workspace, step, loop, decision, why)
-        _record(step, loop, decision, why)
+def kept(draft: Draft, loops: Sequence[Loop]) -> dict[Loop, str]:
+    """The note of each loop that was kept as it is. With other members, it is another loop."""
+    notes = draft.decisions(LOOP)
+    return {loop: note for loop in loops if (note := notes.get(_key(loop)))}
 
 
-def reopen(workspace: Workspace, loop: Loop) -> None:
-    with workspace.step(kind=LOOP) as step:
-        step.say("Put the loop through {} back in the queue", loop.concepts[0])
+def decide(step: Step, loop: Loop, decision: Decision, why: str) -> None:
+    decision = Decision(decision.action, tuple(map(step.known, decision.ids)), decision.reasons)
+    _carry_out(step, loop, decision, why)
+    _record(step, loop, decision, why)
+
+
+def reopen(step: Step, loop: Loop) -> None:
+    if kept(step.draft, [loop]):
+        first = loop.concepts[0]
+        step.say("Put the loop through {} back in the queue", first)
         step.do(DECIDE, LOOP, _key(loop), None)
-        step.details["decisions"] = [
-            ["", "reopen", loop.concepts[0], step.draft.field(loop.concepts[0], "label"), "", "", ""]
-        ]
+        step.details.setdefault("decisions", []).append(["", "reopen", first, step.draft.label(first), "", "", ""])
 
 
-def accept_suggestions(workspace: Workspace, loops: Sequence[Loop], prefix: str = "", why: str = "") -> None:
-    """Apply what is suggested for each loop, and then for what is left of it, as one step with one undo.
-
-    A suggestion that would remove a logical definition is left out, and its loop stays for a person to decide.
-    """
-    with workspace.step(why=why, kind=LOOP) as step:
-        queue, unfinished, is_follow_up = list(loops), set[str](), False
-        while queue:
-            for loop in queue:
-                for decision in suggested(loop, prefix):
-                    if not _accept(workspace, step, loop, decision, why, is_follow_up):
-                        unfinished.update(loop.concepts)
-            members = {id for loop in queue for id in loop.concepts} - unfinished
-            queue = [loop for loop in find_loops(step.draft.ontology()) if loop.concepts[0] in members]
-            is_follow_up = True
-        ended = sum(unfinished.isdisjoint(loop.concepts) for loop in loops)
-        rest = f", and left {len(loops) - ended:,} to review" if unfinished else ""
-        step.sum_up(f"Accepted the suggestions for {counted(ended, 'loop')}{rest}")
+def accept_suggestions(step: Step, loops: Sequence[Loop], prefix: str, why: str) -> None:
+    """Apply what is suggested for each loop, and then for what is left of it."""
+    queue, unfinished, is_follow_up = list(loops), set[str](), False
+    while queue:
+        for loop in queue:
+            for decision in suggested_decisions(loop, prefix):
+                if not _accept(step, loop, decision, why, is_follow_up):
+                    unfinished.update(loop.concepts)
+        members = {id for loop in queue for id in loop.concepts} - unfinished
+        queue = [loop for loop in find_loops(step.draft.ontology()) if loop.concepts[0] in members]
+        is_follow_up = True
+    ended = sum(unfinished.isdisjoint(loop.concepts) for loop in loops)
+    rest = f", and left {len(loops) - ended:,} to review" if unfinished else ""
+    step.sum_up(f"Accepted the suggestions for {counted(ended, 'loop')}{rest}")
 
 
-def _accept(workspace: Workspace, step: Step, loop: Loop, decision: Decision, why: str, is_follow_up: bool) -> bool:
+def _accept(step: Step, loop: Loop, decision: Decision, why: str, is_follow_up: bool) -> bool:
     take_back, start = step.checkpoint(), len(step.changes)
-    _carry_out(workspace, step, loop, decision, why)
+    _carry_out(step, loop, decision, why)
     if lost_definitions(step.draft, step.changes[start:]):
         take_back()
-        text = f"This is left out, since it would remove a logical definition. {decision.sentence(step.before)}"
+        text = (
+            f"This is left out, since it would remove a logical definition. {decision_sentence(step.before, decision)}"
+        )
         step.ask(Concern("left out", text))
         return False
     if is_follow_up:
         step.ask(
-            Concern("unseen", f"A loop needs a further repair, which was not listed. {decision.sentence(step.before)}")
+            Concern(
+                "unseen",
+                f"A loop needs a further repair, which was not listed. {decision_sentence(step.before, decision)}",
+            )
         )
     _record(step, loop, decision, why)
     return True
 
 
-def _carry_out(workspace: Workspace, step: Step, loop: Loop, decision: Decision, why: str) -> None:
+def _carry_out(step: Step, loop: Loop, decision: Decision, why: str) -> None:
     if decision.action == "keep":
         if not why.strip():
             raise EditError("Add a note that says why this loop should stay.")
@@ -133,29 +168,28 @@ def _carry_out(workspace: Workspace, step: Step, loop: Loop, decision: Decision,
     elif decision.action == "merge":
         if len(decision.ids) < 2:
             raise EditError("Choose at least two concepts that mean the same.")
-        with workspace.step():
+        with step.inner():
             for other in decision.ids[1:]:
-                workspace.merge_concepts(decision.ids[0], other)
+                edits.merge_concepts(step, decision.ids[0], other)
             step.sum_up(
                 f"Merged {wording.all_quoted(step.before, decision.ids[1:])} into {step.quoted(decision.ids[0])}"
             )
+    elif decision.action == "remove":
+        edits.remove_link(step, *decision.ids)
     else:
-        (workspace.remove_link if decision.action == "remove" else workspace.reverse_link)(*decision.ids)
+        edits.reverse_link(step, *decision.ids)
 
 
 def _record(step: Step, loop: Loop, decision: Decision, why: str) -> None:
-    label, (first, *others) = loop.hierarchy.ontology.label, decision.ids
+    label, (first, *others) = loop.hierarchy.ontology.label_of, decision.ids or loop.concepts[:1]
     members, note = some([label(id) for id in loop.concepts[:5]], len(loop.concepts)), why or " ".join(decision.reasons)
     for other in others or [""]:
         row = [members, decision.action, first, label(first), other, label(other), note]
         step.details.setdefault("decisions", []).append(row)
 
 
-def report(workspace: Workspace) -> pd.DataFrame:
-    """Each decision in force. For a link, `id` is its child; for a merge, the concept that was kept."""
-    rows = [
-        (*row, entry.author, entry.time) for entry in workspace.log.done for row in entry.details.get("decisions", ())
-    ]
+def report(log: Log) -> pd.DataFrame:
+    rows = [(*row, entry.author, entry.time) for entry in log.done for row in entry.details.get("decisions", ())]
     return pd.DataFrame(rows, columns=_REPORT)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ordersketch_core.base.errors import EditError, ReadError
-from ordersketch_core.base.phrasing import counted
+from ordersketch_core.base.phrasing import counted, listed
 from ordersketch_core.files.table.delimited import pasted_rows
 from ordersketch_core.files.table.headers import meaning
 from ordersketch_core.language.normalising import normalise_one
@@ -16,7 +16,6 @@ from ordersketch_core.workspace import edits, wording
 from ordersketch_core.workspace.concerns import Concern
 from ordersketch_core.workspace.log import LINK, Change
 from ordersketch_core.workspace.step import Step
-from ordersketch_core.workspace.workspace import Workspace
 
 _LEAVE_OUT, _SEPARATE = "leave out", "separate"
 _MOST_PROBLEMS = 20
@@ -31,12 +30,12 @@ class Row(NamedTuple):
     id: str
 
 
-COLUMNS = list(Row._fields)
+PASTED_COLUMNS = list(Row._fields)
 
 
-def tidied(grid: pd.DataFrame) -> pd.DataFrame:
+def tidied_rows(grid: pd.DataFrame) -> pd.DataFrame:
     """The rows as they will be added: a block that was pasted into one cell is spread out, and a header is obeyed."""
-    cells = grid.reindex(columns=COLUMNS).astype(object).fillna("").astype(str).to_numpy().tolist()
+    cells = grid.reindex(columns=PASTED_COLUMNS).astype(object).fillna("").astype(str).to_numpy().tolist()
     _spread_out_blocks(cells)
     rows = [[cell.strip() for cell in row] for row in cells]
     rows = [row for row in rows if any(row)]
@@ -44,39 +43,44 @@ def tidied(grid: pd.DataFrame) -> pd.DataFrame:
         for row in rows[1:]:
             if stray := [cell for column, cell in zip_longest(order, row) if cell and not column]:
                 raise EditError(f"“{stray[0]}” is in a column with no header. Give it one, or empty that column.")
-        rows = [[_cell_under(column, order, row) for column in COLUMNS] for row in rows[1:]]
-    if long := next((row for row in rows if any(row[len(COLUMNS) :])), None):
-        raise EditError(f"The row “{long[0]}” has more than {len(COLUMNS)} cells. Paste only the columns shown here.")
-    return pd.DataFrame([(row + [""] * len(COLUMNS))[: len(COLUMNS)] for row in rows], columns=COLUMNS, dtype="str")
+        rows = [[_cell_under(column, order, row) for column in PASTED_COLUMNS] for row in rows[1:]]
+    if long := next((row for row in rows if any(row[len(PASTED_COLUMNS) :])), None):
+        raise EditError(
+            f"The row “{long[0]}” has more than {len(PASTED_COLUMNS)} cells. Paste only the columns shown here."
+        )
+    return pd.DataFrame(
+        [(row + [""] * len(PASTED_COLUMNS))[: len(PASTED_COLUMNS)] for row in rows], columns=PASTED_COLUMNS, dtype="str"
+    )
 
 
-def add_rows(workspace: Workspace, grid: pd.DataFrame, why: str = "") -> None:
-    """Add a concept for each row of `COLUMNS`, as one step. By default, a row for one that exists is left out."""
-    if not (rows := [Row(*cells) for cells in tidied(grid).to_numpy().tolist()]):
+def add_rows(step: Step, grid: pd.DataFrame) -> None:
+    """Add a concept for each row of `PASTED_COLUMNS`. By default, a row for one that exists is left out."""
+    if unknown := [f"“{name}”" for name in grid.columns if name not in PASTED_COLUMNS]:
+        raise EditError(f"The columns are {listed(PASTED_COLUMNS)}, and not {listed(unknown)}.")
+    if not (rows := [Row(*cells) for cells in tidied_rows(grid).to_numpy().tolist()]):
         raise EditError("Type or paste at least one row.")
-    with workspace.step(why=why) as step:
-        problems: list[str] = []
-        placed = []
-        for place, row in enumerate(rows):
-            try:
-                if id := _concept_for(step, row, f"row {place}"):
-                    _add_words(step, id, row, f"definition in row {place}")
-                    placed.append((id, row))
-            except EditError as error:
-                problems.append(f"{_named(row)}: {error}")
-        for id, row in placed:
-            for name in split(row.parents):
-                if parent := _parent(step, name):
-                    step.ensure(Change(LINK, id, parent))
-                else:
-                    problems.append(f"{_named(row)}: its parent “{name}” is no concept here, and no other row.")
-        if problems:
-            more = f"\n… and {len(problems) - _MOST_PROBLEMS:,} more." if len(problems) > _MOST_PROBLEMS else ""
-            raise EditError("\n".join(["Nothing was added. Correct these rows:", *problems[:_MOST_PROBLEMS]]) + more)
-        _sum_up(step, list(dict.fromkeys(id for id, _ in placed)))
+    problems: list[str] = []
+    placed = []
+    for place, row in enumerate(rows):
+        try:
+            if id := _concept_for(step, row, f"row {place}"):
+                _add_words(step, id, row, f"definition in row {place}")
+                placed.append((id, row))
+        except EditError as error:
+            problems.append(f"{_named(row)}: {error}")
+    for id, row in placed:
+        for name in split_cell(row.parents):
+            if parent := _parent(step, name):
+                step.ensure(Change(LINK, id, parent))
+            else:
+                problems.append(f"{_named(row)}: its parent “{name}” is no concept here, and no other row.")
+    if problems:
+        more = f"\n… and {len(problems) - _MOST_PROBLEMS:,} more." if len(problems) > _MOST_PROBLEMS else ""
+        raise EditError("\n".join(["Nothing was added. Correct these rows:", *problems[:_MOST_PROBLEMS]]) + more)
+    _sum_up(step, list(dict.fromkeys(id for id, _ in placed)))
 
 
-def split(cell: str) -> list[str]:
+def split_cell(cell: str) -> list[str]:
     return [value.strip() for value in re.split(r"[|;\n]", cell) if value.strip()]
 
 
@@ -98,7 +102,7 @@ def _spread_out_blocks(rows: list[list[str]]) -> None:
             raise EditError(str(error)) from error
         for place, cells in enumerate(pasted, top):
             if place == len(rows):
-                rows.append([""] * len(COLUMNS))
+                rows.append([""] * len(PASTED_COLUMNS))
             rows[place][left : left + len(cells)] = cells
 
 
@@ -108,7 +112,7 @@ def _columns_named_by(row: list[str]) -> list[str]:
     columns = [_COLUMN_OF_MEANING.get(name, name) for name in meanings]
     filled = [column for column, cell in zip(columns, row, strict=True) if cell]
     is_lone_name = len(filled) == 1 and row[0].lower() in ("name", "label", "term", "concept")
-    is_header = "label" in filled and set(filled) <= set(COLUMNS) and (len(set(filled)) > 1 or is_lone_name)
+    is_header = "label" in filled and set(filled) <= set(PASTED_COLUMNS) and (len(set(filled)) > 1 or is_lone_name)
     return columns if is_header else []
 
 
@@ -150,7 +154,7 @@ def _add_words(step: Step, id: str, row: Row, key: str) -> None:
         if step.ask(Concern("overwrite", f"{step.quoted(id)} has a definition already.", key, choices, "old")) == "old":
             definition = old
     step.set(id, "definition", definition)
-    for synonym in (" ".join(value.split()) for value in split(row.synonyms)):
+    for synonym in (" ".join(value.split()) for value in split_cell(row.synonyms)):
         if normalise_one(synonym) not in map(normalise_one, step.draft.names(id)):
             step.add(id, EXACT, synonym)
             edits.warn_of_namesakes(step, id, synonym)

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from ordersketch_core.base.arguments import checked
 from ordersketch_core.base.errors import UsageError
 from ordersketch_core.workspace import concerns, wording
 from ordersketch_core.workspace.concerns import Concern
@@ -14,7 +15,7 @@ from ordersketch_core.workspace.step import Step
 
 
 class Plan:
-    """Get one from `Workspace.plan`."""
+    """An edit that is worked out and not yet saved, from `Workspace.plan`. It is false if it changes nothing."""
 
     def __init__(
         self,
@@ -44,16 +45,18 @@ class Plan:
 
     @cached_property
     def net_changes(self) -> list[Change]:
+        """The changes as the log would store them."""
         return net(self.step.changes)
 
     @property
     def changes(self) -> pd.DataFrame:
         """action, id, key, value and sentence of every change. In an upgrade, these are made to the new release."""
-        rows = [(*change[:4], self.sentence(change)) for change in self.net_changes if wording.is_told(change)]
+        rows = [
+            (*change[:4], wording.change_sentence(self.step.draft, change))
+            for change in self.net_changes
+            if wording.is_told(change)
+        ]
         return pd.DataFrame(rows, columns=["action", "id", "key", "value", "sentence"])
-
-    def sentence(self, change: Change) -> str:
-        return wording.sentence(self.step.draft, change)
 
     @cached_property
     def concerns(self) -> list[Concern]:
@@ -64,8 +67,25 @@ class Plan:
         asked = {concern.key or concern.text: concern for concern in step.concerns}  # several rows may ask the same
         return [*asked.values(), *concerns.found_in(step.before, step.draft, self.net_changes)]
 
+    @checked
     def choose(self, answers: Mapping[str, str]) -> "Plan":
-        """The plan for the same edit, with these choices for the concerns of these keys."""
+        """Work the same edit out again, with answers to its concerns.
+
+        Args:
+            answers: For the `key` of each concern to answer, one of its `choices`.
+
+        Returns:
+            The new plan.
+
+        Raises:
+            UsageError: If the plan has no such concern or choice.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> plan = workspace.plan(workspace.rename, "Unstable angina", "Heart attack")
+            >>> plan.choose({plan.concerns[0].key: "DEMO:0091"}).summary
+            'Merged “Unstable angina” into “Myocardial infarction”'
+        """
         offered = {concern.key: concern.choices for concern in self.step.concerns}
         for key, choice in answers.items():
             if choice not in offered.get(key, ()):
@@ -73,7 +93,19 @@ class Plan:
         return self._remake({**(self.step.answers or {}), **answers})
 
     def apply(self) -> Any:
-        """Save it, and return its `result`. Raises `StalePlanError` unless the workspace is as it was."""
+        """Save the plan.
+
+        Returns:
+            What the edit returned, such as the id of a new concept.
+
+        Raises:
+            StalePlanError: If it is saved already, or the workspace has changed since it was made.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.plan(workspace.add_concept, "W:1", "Measles pneumonia", ["Viral pneumonia"]).apply()
+            'W:1'
+        """
         self._save(self)
         self.is_saved = True
         return self.result

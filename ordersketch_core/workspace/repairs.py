@@ -2,10 +2,15 @@
 
 import pandas as pd
 
-from ordersketch_core.base.phrasing import counted
+from ordersketch_core.base.arguments import expect_columns
+from ordersketch_core.base.errors import UsageError
+from ordersketch_core.base.phrasing import counted, listed
 from ordersketch_core.base.strings import texts
+from ordersketch_core.model import Model
 from ordersketch_core.ontology import logic, logic_columns
-from ordersketch_core.workspace.workspace import Workspace
+from ordersketch_core.ontology.ontology import Ontology
+from ordersketch_core.workspace import edits
+from ordersketch_core.workspace.step import Step
 
 # What a click does. Only the first two are sure to lose nothing, and so may be applied to all at once.
 REPAIRS = {
@@ -22,31 +27,43 @@ def repairable(kind: str, findings: pd.DataFrame) -> pd.DataFrame:
     return findings if kind in REPAIRS else findings[:0]
 
 
-def repairable_in_bulk(workspace: Workspace, kind: str, findings: pd.DataFrame) -> pd.DataFrame:
+def repairable_in_bulk(ontology: Ontology, kind: str, findings: pd.DataFrame) -> pd.DataFrame:
     """Those whose repair needs no judgement, and touches no logical definition."""
     if kind not in _SAFE_IN_BULK:
         return findings[:0]
-    ontology, findings = workspace.ontology, repairable(kind, findings)
+    findings = repairable(kind, findings)
     children, parents = (ontology.id_index.find(texts(findings[end])) for end in ("id", "other_id"))
     return findings[~logic_columns.is_genus(ontology, children, parents)]
 
 
-def repair(workspace: Workspace, kind: str, findings: pd.DataFrame) -> None:
-    """Repair these findings of one kind, as one step. Of several, only those that are `repairable_in_bulk`."""
-    findings = repairable_in_bulk(workspace, kind, findings) if len(findings) > 1 else repairable(kind, findings)
-    with workspace.step(f"Repaired {counted(len(findings), kind.replace('_', ' '))}" if len(findings) > 1 else ""):
-        for found in findings.itertuples():
-            if kind == "redundant_link":
-                workspace.remove_link(found.id, found.other_id)
-            elif kind == "retired_parent":
-                _move_to_replacement(workspace, found.id, found.other_id, found.third_id)
-            else:
-                workspace.add_link(found.id, found.other_id)
+def safe_findings(model: Model, kind: str) -> pd.DataFrame:
+    if kind not in _SAFE_IN_BULK:
+        raise UsageError(f"Only {listed(_SAFE_IN_BULK)} can be repaired all at once. Pass one finding of “{kind}”.")
+    return repairable_in_bulk(model.ontology, kind, model.findings(kind))
 
 
-def _move_to_replacement(workspace: Workspace, id: str, retired: str, replacement: str) -> None:
-    with workspace.step() as step:
-        definitions = step.draft.facts(id, logic.INTERSECTIONS)
-        workspace.move(id, retired, replacement)
-        for kind, value in definitions:
-            step.add(id, kind, logic.redirected(kind, value, {retired: replacement}))
+def repair(step: Step, kind: str, findings: pd.DataFrame) -> None:
+    """Repair these findings of one kind. Of several, only those that are `repairable_in_bulk`."""
+    if kind not in REPAIRS:
+        raise UsageError(f"There is no repair for “{kind}”, only for {listed(list(REPAIRS))}.")
+    expect_columns("findings", findings, "id", "other_id", "third_id")
+    if len(findings) > 1 and kind not in _SAFE_IN_BULK:
+        raise UsageError("These findings are guesses, so each must be repaired on its own.")
+    if len(findings) > 1:
+        findings = repairable_in_bulk(step.draft.ontology(), kind, findings)
+    for found in repairable(kind, findings).itertuples():
+        if kind == "redundant_link":
+            edits.remove_link(step, found.id, found.other_id)
+        elif kind == "retired_parent":
+            _move_to_replacement(step, found.id, found.other_id, found.third_id)
+        else:
+            edits.add_link(step, found.id, found.other_id)
+    if len(findings) > 1:
+        step.sum_up(f"Repaired {counted(len(findings), kind.replace('_', ' '))}")
+
+
+def _move_to_replacement(step: Step, id: str, retired: str, replacement: str) -> None:
+    definitions = step.draft.facts(id, logic.INTERSECTIONS)
+    edits.move(step, id, retired, replacement)
+    for kind, value in definitions:
+        step.add(id, kind, logic.redirected(kind, value, {retired: replacement}))

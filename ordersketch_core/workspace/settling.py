@@ -1,24 +1,24 @@
 """Settle a conflict. Each choice leaves exactly the side that it names."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
+
+import pandas as pd
 
 from ordersketch_core.base.errors import EditError
+from ordersketch_core.base.phrasing import listed
 from ordersketch_core.ontology import logic
 from ordersketch_core.ontology.kinds import ALIAS, LOGICAL, RELATED, REPLACED_BY
-from ordersketch_core.workspace import conflicts, retirement
+from ordersketch_core.workspace import conflicts, edits, retirement
 from ordersketch_core.workspace.concerns import Concern
 from ordersketch_core.workspace.conflicts import Conflict, Sides
 from ordersketch_core.workspace.draft import Draft
 from ordersketch_core.workspace.log import ADD, CONFLICT, CREATE, DECIDE, SET, UNLINK, Change, by_concept, net
 from ordersketch_core.workspace.step import Step
 
-if TYPE_CHECKING:
-    from ordersketch_core.workspace.workspace import Workspace
-
 Choice = Literal["edited", "replacement", "target", "merge"]
 
 
-def choices(conflict: Conflict, draft: Draft, sides: Sides) -> dict[Choice, str]:
+def ways_to_settle(conflict: Conflict, draft: Draft, sides: Sides) -> dict[Choice, str]:
     """The ways to settle a conflict now, each with its label."""
     if conflict.twin:
         can_merge = draft.is_live(conflict.id) and draft.is_live(conflict.twin)
@@ -28,22 +28,39 @@ def choices(conflict: Conflict, draft: Draft, sides: Sides) -> dict[Choice, str]
     return {"edited": sides.keep_edited, "target": sides.keep_target}
 
 
-def settle(workspace: "Workspace", key: str, choice: Choice, sides: Sides, why: str = "") -> None:
-    with workspace.step(why=why) as step:
-        if not (stored := step.draft.decisions(CONFLICT).get(key)):
-            raise EditError("That has been settled already.")
-        conflict = Conflict.from_json(stored)
-        if not (label := choices(conflict, step.draft, sides).get(choice)):
-            raise EditError(f"“{choice}” is no way to settle this.")
-        step.do(DECIDE, CONFLICT, key, None)
-        if choice == "merge":
-            workspace.merge_concepts(conflict.twin, conflict.id)
-            return
-        step.say("Chose “{choice}” for “{label}”", choice=label, label=conflict.label(step.draft))
-        if choice == "edited":
-            keep_edited(step, conflict)
-        elif choice == "replacement":
-            _apply(step, _on_replacements(conflict, step.draft))
+def held_edits(draft: Draft, sides: Sides) -> pd.DataFrame:
+    rows = [
+        (
+            key,
+            held.edit,
+            held.id,
+            held.label(draft),
+            held.status,
+            held.reason(draft, sides),
+            ways_to_settle(held, draft, sides),
+        )
+        for key, held in conflicts.waiting_conflicts(draft).items()
+    ]
+    return pd.DataFrame(rows, columns=["key", "edit", "id", "label", "status", "reason", "choices"])
+
+
+def settle(step: Step, key: str, choice: Choice, sides: Sides) -> None:
+    decisions = step.draft.decisions(CONFLICT)
+    if not (stored := decisions.get(key)):
+        raise EditError("That has been settled already." if key in decisions else f"No held edit has the key “{key}”.")
+    conflict = Conflict.from_json(stored)
+    ways = ways_to_settle(conflict, step.draft, sides)
+    if choice not in ways:
+        raise EditError(f"“{choice}” is no way to settle this. Choose {listed(list(ways), conjunction='or')}.")
+    step.do(DECIDE, CONFLICT, key, None)
+    if choice == "merge":
+        edits.merge_concepts(step, conflict.twin, conflict.id)
+        return
+    step.say("Chose “{choice}” for “{label}”", choice=ways[choice], label=conflict.label(step.draft))
+    if choice == "edited":
+        keep_edited(step, conflict)
+    elif choice == "replacement":
+        _apply(step, _on_replacements(conflict, step.draft))
 
 
 def end_overtaken(step: Step) -> None:
@@ -154,13 +171,13 @@ def _on_replacements(conflict: Conflict, draft: Draft) -> Conflict:
         heir = new_ids.get(change.concept)
         if heir and (change.action, change.key) == (SET, "label"):
             held.append(Change(ADD, heir, RELATED, change.value))
-        elif not heir or not _is_own_business(change, draft, heir):
+        elif not heir or not _would_overwrite(change, draft, heir):
             held.append(change)
     stay = {id: snapshot for id, snapshot in conflict.edited.items() if id not in new_ids}
     return Conflict(conflict.id, conflict.status, held, stay).substituted(new_ids)
 
 
-def _is_own_business(change: Change, draft: Draft, heir: str) -> bool:
+def _would_overwrite(change: Change, draft: Draft, heir: str) -> bool:
     if change.action == SET:
         return change.key != "definition" or bool(draft.field(heir, "definition"))
     return change.key.startswith(LOGICAL)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from ordersketch_core.base.errors import EditError
-from ordersketch_core.base.phrasing import counted
+from ordersketch_core.base.errors import EditError, WrongTypeError
+from ordersketch_core.base.phrasing import counted, some
 from ordersketch_core.ontology import logic
 from ordersketch_core.ontology.kinds import ANY_OF, LOGICAL, RELATION
 from ordersketch_core.ontology.ontology import Ontology
@@ -43,7 +43,7 @@ class Step:
     def inner(self, summary: str = "", why: str = "", kind: str = "") -> Iterator[None]:
         """Around each edit within the step. One that changes nothing is left out of the summary."""
         changes = len(self.changes)
-        self.why, self.kind = self.why or _reason(why), kind or self.kind
+        self.why, self.kind = self.why or why.strip(), kind or self.kind
         self._starts.append(len(self._said))
         try:
             yield
@@ -161,18 +161,21 @@ class Step:
     def new_id(self) -> str:
         return next(id for id in self.spare_ids if not self.draft.has(id))
 
-    def known(self, id: str) -> str:
-        if not isinstance(id, str) or not self.draft.has(id):
-            raise EditError(f"No concept has the id “{id}”.")
-        return id
+    def known(self, id_or_term: str) -> str:
+        """The id of the concept, live or retired, that has this id, or else of the live one with this alias or term."""
+        if not isinstance(id_or_term, str):
+            raise WrongTypeError(f"A concept is given by its id or a term, as text, and not as {id_or_term!a}.")
+        if self.draft.has(id_or_term):
+            return id_or_term
+        ids = self.draft.alias_owners(id_or_term) or self.draft.named(id_or_term)
+        if len(ids) > 1:
+            raise EditError(f"“{id_or_term}” names several concepts ({some(ids)}). Give the id of one.")
+        if not ids:
+            raise EditError(f"No concept has the id or term “{id_or_term}”.")
+        return ids[0]
 
-    def live(self, id: str) -> str:
-        if self.draft.field(self.known(id), "retired"):
+    def live(self, id_or_term: str) -> str:
+        """As `known`, but a retired concept is refused."""
+        if self.draft.field(id := self.known(id_or_term), "retired"):
             raise EditError(f"“{self.draft.label(id)}” ({id}) is retired.")
         return id
-
-
-def _reason(why: str) -> str:
-    if not isinstance(why, str):
-        raise EditError(f"The reason for an edit must be text, not {why!a}.")
-    return why.strip()

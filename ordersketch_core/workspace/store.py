@@ -124,14 +124,15 @@ class Store:
         self.run("UPDATE sources SET digest = ? WHERE id = ?", (_digest_of_parts(self._unchecked_parts(id)), id))
         self.save_settings({})
 
-    def inputs(self, folder: Path) -> dict[int, Input]:
+    def inputs(self, folder: Path) -> tuple[Input, ...]:
         """Each source's file. One that has no fingerprint and has left its place may have come along to `folder`."""
-        inputs = {}
+        inputs = []
         for id, name, path in self.run("SELECT id, name, path FROM sources").fetchall():
-            inputs[id] = Input(Path(path) if path else None, self._fingerprints(id))
-            if not inputs[id].fingerprints and not (path and Path(path).exists()):
-                inputs[id] = Input(folder / Path(name).name)
-        return inputs
+            if (fingerprints := self._fingerprints(id)) or (path and Path(path).exists()):
+                inputs.append(Input(Path(path) if path else None, fingerprints))
+            else:
+                inputs.append(Input(folder / Path(name).name))
+        return tuple(inputs)
 
     def source_digests(self) -> dict[int, str]:
         return dict(self.run("SELECT id, digest FROM sources").fetchall())

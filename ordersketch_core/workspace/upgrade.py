@@ -42,6 +42,8 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Upgrade:
+    """What a move to a new release does, as `Workspace.upgrade` gives it."""
+
     edits: pd.DataFrame  # edit, summary, id, label, status and reason. Those in trouble come first
     _sources: tuple[Ontology, Ontology]
     _drafts: tuple[Draft, Draft]
@@ -53,6 +55,7 @@ class Upgrade:
 
     @cached_property
     def new_loops(self) -> list[Loop]:
+        """The loops that the edited ontology has after the move, and had not before."""
         old, new = (find_loops(draft.ontology()) for draft in self._drafts)
         known = {tuple(loop.concepts) for loop in old}
         return [loop for loop in new if tuple(loop.concepts) not in known]
@@ -78,7 +81,7 @@ def move_to(step: Step, log: Log, old_source: Stated, source: Ontology) -> Upgra
     created_in = {change.concept: change.edit for change in changes if change.action == CREATE}
     open_now = list(reconciled.conflicts)
     ended: list[Conflict] = []
-    for earlier in conflicts.waiting(step.before).values():
+    for earlier in conflicts.waiting_conflicts(step.before).values():
         earlier = earlier.substituted(new_ids)
         (ended if _has_ended(earlier, step) else open_now).append(earlier)
     for place, conflict in enumerate(open_now):
@@ -111,9 +114,9 @@ def move_to(step: Step, log: Log, old_source: Stated, source: Ontology) -> Upgra
 def _ids_now_taken(changes: Sequence[Change], old: Draft, old_source: Ontology, source: Ontology) -> Iterator[str]:
     """A local id that the release now uses for something else must not join the two."""
     for id in (change.concept for change in changes if change.action == CREATE):
-        if not (theirs := source.concept(id)) or theirs.placeholder:
+        if not (theirs := source.find(id)) or theirs.placeholder:
             continue
-        earlier = old_source.concept(id)  # the source may have merged it away, and a person brought it back
+        earlier = old_source.find(id)  # the source may have merged it away, and a person brought it back
         if normalise_one(theirs.label) != normalise_one(old.label(id)) and not (earlier and not earlier.placeholder):
             yield id
 
@@ -125,7 +128,7 @@ def _renumbered(change: Change, new_ids: Mapping[str, str]) -> Change:
 
 
 def _about_new_id(id: str, new_id: str, source: Ontology) -> str:
-    return f"The release uses the id {id} for “{source.label(id)}”, so yours is now {new_id}."
+    return f"The release uses the id {id} for “{source.label_of(id)}”, so yours is now {new_id}."
 
 
 def _has_ended(conflict: Conflict, step: Step) -> bool:
@@ -151,7 +154,7 @@ def _extended_outcomes(consequences: Sequence[Change], changes: Sequence[Change]
     for id, own in by_concept(consequences).items():
         named = (other for change in own for other in (id, *change.targets, *draft.values(id, ALIAS)))
         edit = max(retired_in.get(other, 0) for other in named) or max(retired_in.values())
-        said = " ".join(wording.sentence(draft, change) for change in own)
+        said = " ".join(wording.change_sentence(draft, change) for change in own)
         reason = f"The release says more about a concept that you retired or merged, and that follows it. {said}"
         yield Outcome(edit, id, draft.label(id), APPLIES, reason)
 

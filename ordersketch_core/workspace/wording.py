@@ -37,14 +37,14 @@ def whereabouts(draft: Draft, id: str) -> str:
     return f"{id}, under {parents[0]}" if parents else id
 
 
-def qualifier(draft: Draft, id: str) -> str:
+def qualifier_of(draft: Draft, id: str) -> str:
     """A concept's `whereabouts` if another has the same label, and otherwise nothing."""
     return whereabouts(draft, id) if draft.has(id) and draft.shares_label(id) else ""
 
 
-def title(draft: Draft, id: str) -> str:
+def title_of(draft: Draft, id: str) -> str:
     """A concept's label, with its qualifier if it needs one."""
-    return draft.label(id) + _in_brackets(qualifier(draft, id))
+    return draft.label(id) + _in_brackets(qualifier_of(draft, id))
 
 
 def full_title(draft: Draft, id: str) -> str:
@@ -53,7 +53,7 @@ def full_title(draft: Draft, id: str) -> str:
 
 
 def quoted(draft: Draft, id: str) -> str:
-    return f"“{draft.label(id)}”{_in_brackets(qualifier(draft, id))}"
+    return f"“{draft.label(id)}”{_in_brackets(qualifier_of(draft, id))}"
 
 
 def all_quoted(draft: Draft, ids: Iterable[str]) -> str:
@@ -78,11 +78,11 @@ def statement(id: str, kind: str, value: str, name: Callable[[str], str]) -> str
 
 
 def is_told(change: Change) -> bool:
-    """Whether a change has a `sentence`, and is not the bookkeeping that goes with other changes."""
+    """Whether a change has a `change_sentence`, and is not the bookkeeping that goes with other changes."""
     return change.action != DECIDE or change.concept in (LOOP, MAPPING)
 
 
-def sentence(draft: Draft, change: Change) -> str:
+def change_sentence(draft: Draft, change: Change) -> str:
     action, id, key, value, old, *_ = change
     if action == DECIDE:
         return _about_decision(draft, change)

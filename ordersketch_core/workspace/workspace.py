@@ -1,69 +1,75 @@
-"""An open workspace. It looks at its file before every answer, so other tabs' edits are never missed."""
+"""The workspace's public methods. Each opens a step of the `journal`, and hands it to the module that does the work."""
 
-import re
 import secrets
-import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import replace
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from functools import partial
-from itertools import count
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import pandas as pd
 
 from ordersketch_core.base import progress
-from ordersketch_core.base.errors import EditError, StalePlanError, WorkspaceError
-from ordersketch_core.files import profile
+from ordersketch_core.base.arguments import checked, expect
+from ordersketch_core.base.errors import UsageError
 from ordersketch_core.files.reading import read
-from ordersketch_core.model import Model, build
+from ordersketch_core.matching.preview import Merge
+from ordersketch_core.matching.verdicts import Verdict
+from ordersketch_core.model import Model
 from ordersketch_core.ontology.assembly import assemble
 from ordersketch_core.ontology.iris import OURS
-from ordersketch_core.ontology.kinds import EDIT, IS_A
+from ordersketch_core.ontology.kinds import IS_A
 from ordersketch_core.ontology.ontology import Ontology
-from ordersketch_core.ontology.prefixes import local_namespace
-from ordersketch_core.ontology.source import Identity
-from ordersketch_core.workspace import settling, upgrade
+from ordersketch_core.repair.loops import Loop
+from ordersketch_core.workspace import edits, loop_decisions, merges, pasting, repairs, settling, upgrade
 from ordersketch_core.workspace.draft import Draft
-from ordersketch_core.workspace.edits import Editor
 from ordersketch_core.workspace.file import WorkspaceFile
-from ordersketch_core.workspace.log import CREATE, REDO, UNDO, UPGRADE, Entry, Log, net
+from ordersketch_core.workspace.history import history_table
+from ordersketch_core.workspace.journal import Journal
+from ordersketch_core.workspace.log import LOOP, MAPPING, REDO, UNDO, Log
+from ordersketch_core.workspace.loop_decisions import Decision
+from ordersketch_core.workspace.models import Models
 from ordersketch_core.workspace.plan import Plan
-from ordersketch_core.workspace.stated import Stated
 from ordersketch_core.workspace.step import Step
-from ordersketch_core.workspace.store import Store
-from ordersketch_core.workspace.upgrade import Upgrade
-
-SourceLike: TypeAlias = "Ontology | Workspace | str | PathLike[str]"
-
-_LARGE_DRAFT = 2000
-_CHANGED_ELSEWHERE = "The workspace was changed elsewhere just now, so nothing was saved. Look again before you go on."
+from ordersketch_core.workspace.upgrade import SIDES, Upgrade
 
 
-class Workspace(Editor):
+class Workspace:
+    """A source ontology that is never changed, and a log of local edits, in one file.
+
+    Get one from `create` or `open`. Each edit is one step of the history, and is on disk when it returns.
+    Wherever a method takes a concept, it takes an id, or a label or exact synonym that only one concept has.
+    """
+
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.author: str | None = None  # for the history; by default, the name in the user's profile
-        self.builds = 0  # how many models it has made
-        self._file = WorkspaceFile(path)
-        self._lock = threading.RLock()
-        self._settings: dict[str, Any] = {}
-        self._log, self._position = Log(), ""
-        self._source: tuple[object, Stated] = ("", Stated(assemble({"id": []})))  # what it was made of, and itself
-        self._draft: Draft | None = None
-        self._models: dict[str, Model] = {}
-        self._widths: dict[str, int] = {}  # of order codes, chosen by a build and saved with the next edit
-        self._open_step: tuple[Step, Store] | None = None
-        self._last_minted = 0
+        self._journal = Journal(path)
+        self._models = Models(self._journal)
 
     @classmethod
+    @checked
     def create(cls, path: str | PathLike[str], source: "SourceLike | None" = None, name: str | None = None) -> Self:
-        """Make a workspace file from an ontology or its file, or an empty one."""
+        """Make a workspace file.
+
+        Args:
+            path: Where to make it. The usual ending is .ordersketch.
+            source: An ontology, the path of one, or another workspace. By default, it starts empty.
+            name: The name under which the app lists it. By default, the file's.
+
+        Returns:
+            The open workspace.
+
+        Raises:
+            WorkspaceError: If the file exists already, or cannot be made.
+            ReadError: If the source cannot be read.
+
+        Example:
+            >>> osk.Workspace.create("ward.ordersketch", osk.sample()).name
+            'ward'
+        """
         path = Path(path).expanduser().absolute()
-        ontology = assemble({"id": []}) if source is None else as_ontology(source)
+        ontology = assemble({"id": []}) if source is None else _as_ontology(source)
         key = secrets.token_hex(8)
         # Part of the key is in the prefix, so that two curators' new ids do not collide.
         settings = {"key": key, "name": name or path.stem, "prefix": f"LOCAL{key[:4].upper()}"}
@@ -73,272 +79,916 @@ class Workspace(Editor):
         return cls.open(path)
 
     @classmethod
+    @checked
     def open(cls, path: str | PathLike[str]) -> Self:
+        """Open a workspace file, and check it for damage.
+
+        Args:
+            path: Its path.
+
+        Returns:
+            The open workspace.
+
+        Raises:
+            WorkspaceError: If the file is missing, damaged, no workspace, or from a newer release.
+
+        Example:
+            >>> _ = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> len(osk.Workspace.open("ward.ordersketch").ontology)
+            288
+        """
         workspace = cls(Path(path).expanduser().absolute())
-        with workspace._current() as (_, store):
-            store.check_structure()
-            for id in store.source_digests().keys() - {workspace._log.source}:
-                store.parts(id)
+        workspace._journal.verify()
         return workspace
 
     def __repr__(self) -> str:
         return f"<Workspace {self.name!r} at {self.path}>"
 
     def refresh(self) -> None:
-        """Look at the file now, as every answer does. Raises `WorkspaceError` if it can no longer be followed."""
-        with self._current():
+        """Look at the file now, as every answer does.
+
+        Raises:
+            WorkspaceError: If it is gone or damaged, or is now another workspace.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.refresh()
+        """
+        with self._journal.current():
             pass
 
     # What it holds
 
     @property
     def name(self) -> str:
-        return self._settings["name"]
+        """The name under which the app lists it."""
+        return self._journal.settings["name"]
+
+    @property
+    def author(self) -> str | None:
+        """The name that signs new edits. If it is None, the name in the user's profile does."""
+        return self._journal.author
+
+    @author.setter
+    def author(self, name: str | None) -> None:
+        expect("author", name, str | None)
+        self._journal.author = name
 
     @property
     def source(self) -> Ontology:
         """The ontology without the local edits."""
-        with self._current():
-            return self._source[1].ontology
+        with self._journal.current():
+            return self._journal.source.ontology
 
     @property
     def ontology(self) -> Ontology:
         """The ontology with the local edits."""
-        with self._current() as (draft, _):
-            if draft.size > _LARGE_DRAFT and not self._open_step:  # or each later edit would lay all these anew
-                draft = self._draft = draft.rebased()
-            return draft.ontology()
+        return self._journal.ontology()
 
     @property
     def draft(self) -> Draft:
-        """The same, for questions about one concept. Later edits do not change it."""
-        with self._current() as (draft, _):
+        """The edited ontology in a form that answers for one concept at a time. Later edits do not change it."""
+        with self._journal.current() as (draft, _):
             return draft
 
     @property
     def log(self) -> Log:
-        with self._current():
-            return self._log
+        """The entries behind `history`, with their changes."""
+        with self._journal.current():
+            return self._journal.log
 
     @property
     def position(self) -> str:
-        """Names the present state: it is another after every edit, undo and redo."""
-        with self._current():
-            return self._position
+        """A name for the present state, which changes with every edit, undo and redo."""
+        with self._journal.current():
+            return self._journal.position
 
     def history(self) -> pd.DataFrame:
-        """number, when, who, what, why and in_force for every entry of the log, newest first.
+        """List every entry of the log, newest first.
 
-        An edit is in force unless it is undone, and a redo is in force with the edit that it restored.
+        Returns:
+            A table with number, when, who, what, why and `in_force`, which is false for an undo and for what it undid.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.rename("Gout", "Urate arthritis", why="Ward round")
+            >>> workspace.history().loc[0, ["what", "why"]].tolist()
+            ['Renamed “Gout” to “Urate arthritis”', 'Ward round']
         """
-        replayed, edit_of = Log(), {}
-        for entry in list(self.log.entries):
-            replayed.append(entry)
-            edit_of[entry.number] = replayed.done[-1].number if entry.kind != UNDO else 0
-        done = {entry.number for entry in replayed.done}
-        rows = [
-            (entry.number, entry.time, entry.author, entry.summary, entry.why, edit_of[entry.number] in done)
-            for entry in reversed(replayed.entries)
-        ]
-        history = pd.DataFrame(rows, columns=["number", "when", "who", "what", "why", "in_force"])
-        return history.assign(when=pd.to_datetime(history["when"], utc=True))
-
-    def decisions(self, topic: str) -> dict[str, Any]:
-        """What has been decided on a topic, such as which loops stay."""
-        return {key: value for key, value in self.draft.decisions(topic).items() if value is not None}
+        return history_table(list(self.log.entries))
 
     def to_bytes(self) -> bytes:
-        """The workspace as one file, which opens on any computer."""
-        return self._file.snapshot()
+        """Copy the whole workspace, for a backup or a colleague.
+
+        Returns:
+            The content of a workspace file that opens on any computer, and holds no path of this one.
+
+        Raises:
+            WorkspaceError: If the file is damaged.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> _ = Path("copy.ordersketch").write_bytes(workspace.to_bytes())
+            >>> osk.Workspace.open("copy.ordersketch").name
+            'ward'
+        """
+        return self._journal.file.snapshot()
 
     # Its models
 
     @property
     def model(self) -> Model:
         """The is-a model of the ontology as it is now, at the workspace's settings."""
-        return self.model_of(IS_A)
+        return self._models.current(IS_A)
 
-    def settings(self, relation: str = IS_A) -> dict[str, Any]:
-        """The workspace's arguments to `build`."""
-        with self._current():
-            kept, widths = self._settings, self._widths | self._settings["order_bits"]
-            return {"dim": kept["dim"], "seed": kept["seed"], "order_bits": widths.get(relation)}
+    @property
+    def builds(self) -> int:
+        """The number of models that it has made since it was opened."""
+        return self._models.builds
 
+    @checked
     def model_of(self, relation: str) -> Model:
-        """After an edit, its answers do not wait for the embeddings."""
-        with self._lock:
-            ontology, settings = self.ontology, self.settings(relation)
-            # Stale models go first, so that two large ones are never held at once.
-            self._models = {name: model for name, model in self._models.items() if model.ontology is ontology}
-            if relation in self._models and settings.items() <= vars(self._models[relation]).items():
-                return self._models[relation]
-            self._models.pop(relation, None)
-            return self._keep(Model(ontology, relation=relation, **settings))
+        """Get the model of the ontology as it is now, by any relation. Its vectors and codes are computed on first use.
 
-    def rebuild(self, relation: str = IS_A, **settings: Any) -> Model:
-        """Build afresh, and keep the `dim`, `seed` and `order_bits` used until they are next given."""
-        with self._lock:
-            if self._open_step and self._open_step[0].answers is not None:
-                raise EditError("A rebuild changes no concept, so it cannot be planned.")
-            self._models.pop(relation, None)
-            model = build(self.ontology, relation=relation, **self.settings(relation) | settings)
-            with self._current(writing=True) as (_, store):
-                widths = self._settings["order_bits"] | {model.relation: model.order_bits}
-                store.save_settings({"dim": model.dim, "seed": model.seed, "order_bits": widths})
-            return self._keep(model)
+        Args:
+            relation: is_a, or another of `ontology.relations`.
 
-    def _keep(self, model: Model) -> Model:
-        self._models[model.relation], self._widths[model.relation] = model, model.order_bits
-        self.builds += 1
-        return model
+        Returns:
+            The model, at the workspace's settings.
 
-    # Changing it
+        Raises:
+            UsageError: If there is no such relation.
 
-    @contextmanager
-    def step(self, summary: str = "", why: str = "", kind: str = "") -> Iterator[Step]:
-        """Make all edits inside one step with one undo. If any fails, none is saved."""
-        with self._lock:
-            if self._open_step:
-                with self._open_step[0].inner(summary, why, kind):
-                    yield self._open_step[0]
-                return
-            with self._current(writing=True) as (_, store):
-                with self._new_step(store, None) as step, step.inner(summary, why, kind):
-                    yield step
-                self._save(step, store)
-
-    def plan(self, edit: Callable[..., object], /, *arguments: Any, **named: Any) -> Plan:
-        """Work out what `edit(*arguments, **named)` would change, and save nothing.
-
-        `edit` is one of this workspace's edits, or any function that makes some.
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.model_of("is_a") is workspace.model
+            True
         """
-        return self._plan(partial(edit, *arguments, **named), {})
+        return self._models.current(relation)
 
-    def upgrade(self, new_source: SourceLike, why: str = "") -> Upgrade:
-        """Move to a new release and carry the local edits over, as one step that can be undone."""
-        source = as_ontology(new_source)
-        with self.step(f"Moved to the release {source.source.name}", why) as step:
-            return upgrade.move_to(step, self._log, self._source[1], source)
+    @checked
+    def settings(self, relation: str = IS_A) -> dict[str, Any]:
+        """Get the workspace's arguments to `build`.
 
-    def preview_upgrade(self, new_source: SourceLike) -> Upgrade:
-        """What `upgrade` would do."""
-        return self.plan(self.upgrade, as_ontology(new_source)).result
+        Args:
+            relation: The relation whose width of order codes is wanted.
 
+        Returns:
+            A dict with dim, seed and order_bits, which is None until a build has chosen it.
+
+        Raises:
+            WrongTypeError: If an argument is of another type.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.settings()
+            {'dim': 100, 'seed': 0, 'order_bits': None}
+        """
+        return self._models.settings(relation)
+
+    @checked
+    def rebuild(self, relation: str = IS_A, **settings: Any) -> Model:
+        """Build the model afresh, and keep its settings for every later model.
+
+        Args:
+            relation: is_a, or another of `ontology.relations`.
+            **settings: Any of dim, seed and order_bits, as for `build`.
+
+        Returns:
+            The new model.
+
+        Raises:
+            UsageError: If a setting is out of range.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.rebuild(dim=50).dim
+            50
+        """
+        return self._models.rebuild(relation, settings)
+
+    # Steps and plans
+
+    @checked
+    def step(self, summary: str = "", why: str = "") -> AbstractContextManager[Step]:
+        """Make the edits inside a ``with`` block one step, with one undo. If any fails, none is saved.
+
+        Args:
+            summary: The line that the history gets. By default, it lists the first few edits.
+            why: The reason, for the history.
+
+        Returns:
+            A context manager.
+
+        Raises:
+            EditError: If an edit failed half-way, and the block caught its error.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> with workspace.step("Tidy the names"):
+            ...     workspace.rename("Gout", "Urate arthritis")
+            ...     workspace.add_synonym("Urate arthritis", "Gout")
+            >>> workspace.undo()
+            'Tidy the names'
+        """
+        return self._journal.step(summary, why)
+
+    @checked
+    def plan(self, edit: Callable[..., object], /, *arguments: Any, **named: Any) -> Plan:
+        """Work out what an edit would change, and save nothing.
+
+        Args:
+            edit: One of this workspace's edits, or a function of your own that makes several.
+            *arguments: The edit's arguments.
+            **named: Its keyword arguments.
+
+        Returns:
+            The plan, with its `summary`, `changes` and `concerns`.
+
+        Raises:
+            EditError: If the edit does not fit the ontology.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> plan = workspace.plan(workspace.add_link, "Pneumonia", "Viral pneumonia")
+            >>> [concern.kind for concern in plan.concerns]
+            ['loop']
+        """
+        return self._journal.plan(partial(edit, *arguments, **named), {})
+
+    @checked
     def undo(self, position: str | None = None) -> str:
-        """Undo the latest step and return its summary. With `position`, only if the workspace is still there."""
-        return self._turn(UNDO, "Undid", position)
+        """Take back the latest step, also after a restart.
 
+        Args:
+            position: If it is given, the `position` at which the workspace must still be.
+
+        Returns:
+            The step's summary.
+
+        Raises:
+            EditError: If there is nothing to undo.
+            StalePlanError: If the workspace is no longer at `position`.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.retire("Gout")
+            >>> workspace.undo()
+            'Retired “Gout”'
+        """
+        return self._journal.undo_or_redo(UNDO, position)
+
+    @checked
     def redo(self, position: str | None = None) -> str:
-        return self._turn(REDO, "Redid", position)
+        """Restore the step that was undone last.
 
-    def _plan(self, edit: Callable[[], object], answers: Mapping[str, str]) -> Plan:
-        with self._current() as (_, store), self._new_step(store, answers) as step:
-            result = edit()
-            return Plan(step, self._position, result, partial(self._plan, edit), self._apply)
+        Args:
+            position: If it is given, the `position` at which the workspace must still be.
 
-    def _apply(self, plan: Plan) -> None:
-        with self._current(writing=True) as (_, store):
-            if plan.is_saved:
-                raise StalePlanError("That has been saved already.")
-            if plan.position != self._position or self._open_step:
-                raise StalePlanError(_CHANGED_ELSEWHERE)
-            self._save(plan.step, store)
+        Returns:
+            The step's summary.
 
-    @contextmanager
-    def _new_step(self, store: Store, answers: Mapping[str, str] | None) -> Iterator[Step]:
-        if self._open_step or not self._draft:
-            raise EditError("A plan cannot be made inside a step.")
-        spare_ids = (f"{self._settings['prefix']}:{number:07}" for number in count(self._last_minted + 1))
-        step = Step(self._draft, f"{EDIT}{len(self._log.entries) + 1}", spare_ids, answers)
-        self._open_step = step, store
-        try:
-            yield step
-            if step.source is None:
-                settling.end_overtaken(step)
-        finally:
-            self._open_step = None
-        if step.spoilt:
-            raise EditError("An edit in this step failed half-way, so none of it was saved.")
+        Raises:
+            EditError: If there is nothing to redo.
+            StalePlanError: If the workspace is no longer at `position`.
 
-    def _save(self, step: Step, store: Store) -> None:
-        changes = tuple(net(step.changes))
-        if step.source is not None:
-            self._append(store, UPGRADE, step.summary, step.why, changes, {"source": store.add_source(step.source)})
-        elif changes:
-            self._append(store, step.kind, step.summary, step.why, changes, step.details)
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.retire("Gout")
+            >>> workspace.undo() == workspace.redo()
+            True
+        """
+        return self._journal.undo_or_redo(REDO, position)
 
-    def _turn(self, kind: str, verb: str, position: str | None) -> str:
-        with self._current(writing=True) as (_, store):
-            stack = self._log.done if kind == UNDO else self._log.undone
-            if position not in (None, self._position):
-                raise StalePlanError(_CHANGED_ELSEWHERE)
-            if self._open_step or not stack:
-                raise EditError(f"There is nothing to {kind}.")
-            self._append(store, kind, f"{verb}: {stack[-1].summary}")
-            return stack[-1].summary
+    # Edits
 
-    def _append(self, store: Store, kind: str, summary: str, *rest: Any) -> None:
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        author = profile.author() if self.author is None else self.author
-        store.append(Entry(len(self._log.entries) + 1, now, author, kind, summary, *rest), self._position)
-        if self._widths.keys() - self._settings["order_bits"].keys():
-            store.save_settings({"order_bits": self._widths | self._settings["order_bits"]})
+    @checked
+    def add_concept(
+        self,
+        id: str | None,
+        label: str,
+        parents: Iterable[str] | None = (),
+        synonyms: Iterable[str] | None = (),
+        definition: str | None = "",
+        why: str = "",
+    ) -> str:
+        """Add a concept.
 
-    # Following its file
+        Args:
+            id: Its id, or None to mint one.
+            label: Its name.
+            parents: The concepts that it is a kind of.
+            synonyms: Its exact synonyms.
+            definition: Its meaning, in words.
+            why: The reason, for the history.
 
-    @contextmanager
-    def _current(self, *, writing: bool = False) -> Iterator[tuple[Draft, Store]]:
-        """A transaction, with everything in memory brought up to the file."""
-        with self._lock:
-            if self._open_step:
-                yield self._open_step[0].draft, self._open_step[1]
-                return
-            with self._file.transaction(writing=writing) as store:
-                yield self._catch_up(store), store
+        Returns:
+            Its id.
 
-    def _catch_up(self, store: Store) -> Draft:
-        settings = store.settings()
-        if self._settings.get("key", settings["key"]) != settings["key"]:
-            raise WorkspaceError(f"{self.path.name} is now another workspace. Open it again.")
-        self._settings = settings
-        if settings["position"] != self._position:
-            if (entries := store.entries_after(len(self._log.entries), self._position)) is None:
-                entries = store.entries_after(0, "")  # the file was replaced by another copy of itself
-                self._log, self._draft = Log(), None
-            self._take_in(entries or [])
-            self._position = settings["position"]
-        if self._draft is None:
-            merged = [Identity(**entry.details["identity"]) for entry in self._log.done if "identity" in entry.details]
-            if self._source[0] != (parts := (self._log.source, store.source_digests()[self._log.source], merged)):
-                self._source = parts, Stated(self._load_source(store, merged))
-            self._draft = Draft(self._source[1], self._log.in_force)
-        return self._draft
+        Raises:
+            EditError: If the id is taken, the label is empty, or a parent names no single live concept.
 
-    def _load_source(self, store: Store, merged: list[Identity]) -> Ontology:
-        """With the workspace's namespace for local ids, and the prefixes of what was merged in."""
-        ontology = store.source(self._log.source, self._file.original)
-        identity = replace(ontology.source.identity, local=self._settings["iri"])
-        inputs = store.inputs(self.path.parent)
-        source = replace(ontology.source, identity=identity, other_inputs=tuple(inputs.values()))
-        prefix = self._settings["prefix"]
-        for other in [Identity(prefixes={prefix: f"{local_namespace(source)}{prefix}:"}), *merged]:
-            identity = identity.including(other)
-        return replace(ontology, source=replace(source, identity=identity))
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> new = workspace.add_concept(None, "Measles pneumonia", ["Viral pneumonia"])
+            >>> workspace.model.is_a(new, "Lung disease").tolist()
+            [True]
+        """
+        with self.step(why=why) as step:
+            return edits.add_concept(step, id, label, parents, synonyms, definition or "")
 
-    def _take_in(self, entries: list[Entry]) -> None:
-        minted = re.compile(re.escape(self._settings["prefix"]) + r":(\d+)")
-        self._draft = self._draft and self._draft.copy()
-        for entry in entries:
-            self._log.append(entry)
-            if entry.kind in (UNDO, REDO, UPGRADE) or "identity" in entry.details:
-                self._draft = None
-            elif self._draft:
-                self._draft.apply(entry.changes, entry.origin)
-            for change in entry.changes:
-                if change.action == CREATE and (match := minted.fullmatch(change.concept)):
-                    self._last_minted = max(self._last_minted, int(match[1]))
+    @checked
+    def add_concepts(self, rows: pd.DataFrame, why: str = "") -> None:
+        """Add many concepts as one step. A row for a concept that exists is left out, which a plan shows as a concern.
+
+        Args:
+            rows: A table with the column label, and any of parents, synonyms, definition and id. A cell may list
+                several parents or synonyms, with ; or | between them, and a parent may be another row.
+            why: The reason, for the history.
+
+        Raises:
+            EditError: If any row has a fault. The message names each, and nothing is added.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.add_concepts(pd.DataFrame({"label": ["Podagra", "Gonagra"], "parents": "Gout"}))
+            >>> workspace.model.children("Gout")["label"].tolist()
+            ['Gonagra', 'Podagra']
+        """
+        with self.step(why=why) as step:
+            pasting.add_rows(step, rows)
+
+    @checked
+    def add_link(self, child: str, parent: str, why: str = "") -> None:
+        """Say that one concept is a kind of another. A link that makes a loop is allowed.
+
+        Args:
+            child: The narrower concept.
+            parent: The broader concept.
+            why: The reason, for the history.
+
+        Raises:
+            EditError: If either names no single live concept, or the link exists.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.add_link("Gout", "Kidney disease")
+            >>> workspace.model.is_a("Gout", "Kidney disease").tolist()
+            [True]
+        """
+        with self.step(why=why) as step:
+            edits.add_link(step, child, parent)
+
+    @checked
+    def remove_link(self, child: str, parent: str, why: str = "") -> None:
+        """Remove a link. A logical definition that has this parent as its genus goes with it.
+
+        Args:
+            child: The narrower concept.
+            parent: The broader concept.
+            why: The reason, for the history.
+
+        Raises:
+            EditError: If there is no such link.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.remove_link("Viral pneumonia", "Pneumonia")
+            >>> workspace.model.is_a("Viral pneumonia", "Pneumonia").tolist()
+            [False]
+        """
+        with self.step(why=why) as step:
+            edits.remove_link(step, child, parent)
+
+    @checked
+    def reverse_link(self, child: str, parent: str, why: str = "") -> None:
+        """Turn a link round, so that its parent becomes a kind of its child.
+
+        Args:
+            child: The narrower concept, as the link stands.
+            parent: The broader concept, as the link stands.
+            why: The reason, for the history.
+
+        Raises:
+            EditError: If there is no such link between live concepts.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.reverse_link("Viral pneumonia", "Pneumonia")
+            >>> workspace.model.is_a("Pneumonia", "Viral pneumonia").tolist()
+            [True]
+        """
+        with self.step(why=why) as step:
+            edits.reverse_link(step, child, parent)
+
+    @checked
+    def move(self, id: str, old_parent: str, new_parent: str, why: str = "") -> None:
+        """Put a concept under another parent, in place of one that it has.
+
+        Args:
+            id: The concept.
+            old_parent: The parent that it loses.
+            new_parent: The parent that it gains.
+            why: The reason, for the history.
+
+        Raises:
+            EditError: If it has no such parent, or the new one is itself or no single live concept.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.move("Viral pneumonia", "Pneumonia", "Lung disease")
+            >>> workspace.history()["what"][0]
+            'Moved “Viral pneumonia” from “Pneumonia” to “Lung disease”'
+        """
+        with self.step(why=why) as step:
+            edits.move(step, id, old_parent, new_parent)
+
+    @checked
+    def rename(self, id: str, label: str, why: str = "") -> None:
+        """Give a concept another label. A placeholder thereby becomes a concept like any other.
+
+        Args:
+            id: The concept.
+            label: Its new label.
+            why: The reason, for the history.
+
+        Raises:
+            EditError: If `id` names no single live concept, or the label is empty.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.rename("DEMO:0077", "Bronchial asthma")
+            >>> workspace.ontology.label("DEMO:0077")
+            'Bronchial asthma'
+        """
+        with self.step(why=why) as step:
+            edits.rename(step, id, label)
+
+    @checked
+    def define(self, id: str, definition: str | None, why: str = "") -> None:
+        """Set a concept's written definition.
+
+        Args:
+            id: The concept.
+            definition: The text. An empty one removes the definition.
+            why: The reason, for the history.
+
+        Raises:
+            EditError: If `id` names no single live concept.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.define("Gout", "Arthritis from urate crystals.")
+            >>> workspace.ontology.concept("Gout").definition
+            'Arthritis from urate crystals.'
+        """
+        with self.step(why=why) as step:
+            edits.define(step, id, definition or "")
+
+    @checked
+    def add_synonym(self, id: str, synonym: str, scope: str = "exact", why: str = "") -> None:
+        """Give a concept a synonym. One that it has already takes the new scope.
+
+        Args:
+            id: The concept.
+            synonym: The term.
+            scope: exact, related, broad or narrow.
+            why: The reason, for the history.
+
+        Raises:
+            EditError: If `id` names no single live concept, the term is empty, or the scope is unknown.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.add_synonym("Gout", "Urate arthritis")
+            >>> workspace.ontology.label("urate arthritis")
+            'Gout'
+        """
+        with self.step(why=why) as step:
+            edits.add_synonym(step, id, synonym, scope)
+
+    @checked
+    def remove_synonym(self, id: str, synonym: str, why: str = "") -> None:
+        """Take a synonym from a concept.
+
+        Args:
+            id: The concept.
+            synonym: The term, exactly as the concept has it.
+            why: The reason, for the history.
+
+        Raises:
+            EditError: If the concept has no such synonym.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.remove_synonym("Myocardial infarction", "Heart attack")
+            >>> workspace.ontology.concept("Heart attack") is None
+            True
+        """
+        with self.step(why=why) as step:
+            edits.remove_synonym(step, id, synonym)
+
+    @checked
+    def retire(self, id: str, replacement: str | None = None, why: str = "") -> None:
+        """Take a concept out of use. It can still be found by its id.
+
+        Args:
+            id: The concept.
+            replacement: The concept that takes its children, and the definitions and relations that name it. With none,
+                its children move up to its parents, and those definitions and relations are removed.
+            why: The reason, for the history.
+
+        Raises:
+            EditError: If either names no single live concept, or they are the same.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.retire("Viral pneumonia", replacement="Pneumonia")
+            >>> workspace.ontology.retired[["label", "replaced_by"]].values.tolist()
+            [['Viral pneumonia', 'DEMO:0065']]
+        """
+        with self.step(why=why) as step:
+            edits.retire(step, id, replacement)
+
+    @checked
+    def merge_concepts(self, keep: str, absorb: str, why: str = "") -> None:
+        """Make two concepts one.
+
+        Args:
+            keep: The concept that stays. It gains the other's names, links and id, and all that refers to the other.
+            absorb: The concept that is retired.
+            why: The reason, for the history.
+
+        Raises:
+            EditError: If either names no single live concept, or they are the same.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.merge_concepts("Pneumonia", "Viral pneumonia")
+            >>> workspace.model.senses("DEMO:0066")["label"].tolist()
+            ['Pneumonia']
+        """
+        with self.step(why=why) as step:
+            edits.merge_concepts(step, keep, absorb)
+
+    # Loops and other findings
+
+    def open_loops(self) -> list[Loop]:
+        """List the loops that wait for a decision: all but those that were kept as they are.
+
+        Returns:
+            The loops, worst first.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample("clinical_with_loops.csv"))
+            >>> len(workspace.open_loops())
+            4
+        """
+        loops, kept = self.model.loops, self.kept_loops()
+        return [loop for loop in loops if loop not in kept]
+
+    def kept_loops(self) -> dict[Loop, str]:
+        """List the loops that were kept as they are. One that has since gained or lost a member is open again.
+
+        Returns:
+            The note of each such loop.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample("clinical_with_loops.csv"))
+            >>> workspace.keep_loop("Viral pneumonia", why="Asked the owners")
+            >>> workspace.kept_loops()
+            {Loop(['DEMO:0065', 'DEMO:0066']): 'Asked the owners'}
+        """
+        return loop_decisions.kept(self.draft, self.model.loops)
+
+    @checked
+    def decide_loop(self, loop: Loop | str, decision: Decision, why: str = "") -> None:
+        """Carry out one decision on a loop, and enter it in `loop_report`.
+
+        Args:
+            loop: A loop, or any concept in it.
+            decision: The link to remove or reverse, or the concepts to merge.
+            why: The note for the history and the report.
+
+        Raises:
+            EditError: If the concept is in no loop, or the decision does not fit the ontology.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample("clinical_with_loops.csv"))
+            >>> workspace.decide_loop("Pneumonia", osk.Decision("remove", ("Pneumonia", "Viral pneumonia")))
+            >>> len(workspace.open_loops())
+            3
+        """
+        with self._journal.step(why=why, kind=LOOP) as step:
+            loop_decisions.decide(step, loop_decisions.as_loop(step, loop), decision, why)
+
+    @checked
+    def keep_loop(self, loop: Loop | str, why: str) -> None:
+        """Accept a loop as it is. Its concepts go on counting as one, and ``ordersketch check`` no longer fails on it.
+
+        Args:
+            loop: A loop, or any concept in it.
+            why: Why it should stay.
+
+        Raises:
+            EditError: If the concept is in no loop, or `why` is empty.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample("clinical_with_loops.csv"))
+            >>> workspace.keep_loop(workspace.open_loops()[0], why="Asked the owners")
+            >>> len(workspace.open_loops())
+            3
+        """
+        with self._journal.step(why=why, kind=LOOP) as step:
+            loop = loop_decisions.as_loop(step, loop)
+            loop_decisions.decide(step, loop, Decision("keep", (loop.concepts[0],)), why)
+
+    @checked
+    def reopen_loop(self, loop: Loop | str, why: str = "") -> None:
+        """Put a loop that was kept back among the open ones.
+
+        Args:
+            loop: A loop, or any concept in it.
+            why: The reason, for the history.
+
+        Raises:
+            EditError: If the concept is in no loop.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample("clinical_with_loops.csv"))
+            >>> workspace.keep_loop("Viral pneumonia", why="Asked the owners")
+            >>> workspace.reopen_loop("Viral pneumonia")
+            >>> workspace.kept_loops()
+            {}
+        """
+        with self._journal.step(why=why, kind=LOOP) as step:
+            loop_decisions.reopen(step, loop_decisions.as_loop(step, loop))
+
+    @checked
+    def accept_suggestions(self, loops: Iterable[Loop | str] | None = None, prefix: str = "", why: str = "") -> None:
+        """Make the suggested merges and cuts, until the loops are gone, as one step.
+
+        A suggestion that would remove a logical definition is left out, and its loop stays open.
+
+        Args:
+            loops: Loops, or a concept of each. By default, all the open ones.
+            prefix: In a merge, the concept whose id starts so stays. By default, the one with most links does.
+            why: The reason, for the history.
+
+        Raises:
+            EditError: If a concept is in no loop, or a loop is no longer as it was found.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample("clinical_with_loops.csv"))
+            >>> workspace.accept_suggestions()
+            >>> workspace.open_loops()
+            []
+        """
+        with self._journal.step(why=why, kind=LOOP) as step:
+            chosen = self.open_loops() if loops is None else loop_decisions.as_loops(step, loops)
+            loop_decisions.accept_suggestions(step, chosen, prefix, why)
+
+    def loop_report(self) -> pd.DataFrame:
+        """List the decisions on loops that are in force, for the ontology's owners.
+
+        Returns:
+            A table with loop, decision, id, label, other_id, other_label, note, who and when. For a link, `id` is its
+            child; for a merge, the concept that stayed.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample("clinical_with_loops.csv"))
+            >>> workspace.accept_suggestions()
+            >>> workspace.loop_report()["decision"].tolist()
+            ['remove', 'remove', 'merge', 'remove']
+        """
+        return loop_decisions.report(self.log)
+
+    @checked
+    def repair(self, kind: str, findings: pd.DataFrame | None = None, why: str = "") -> None:
+        """Repair findings of one kind, as one step.
+
+        Args:
+            kind: redundant_link removes the link, retired_parent moves the concept to its parent's replacement, and
+                missing_link adds the link.
+            findings: Rows of `model.findings(kind)`; by default, all. Of several, those that would touch a logical
+                definition are left. A missing link is a guess, so it is repaired only on its own.
+            why: The reason, for the history.
+
+        Raises:
+            UsageError: If this kind has no repair, or several missing links are given.
+            EditError: If a finding no longer holds.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.add_link("Viral pneumonia", "Lung disease")
+            >>> workspace.repair("redundant_link")
+            >>> len(workspace.model.findings("redundant_link"))
+            0
+        """
+        with self.step(why=why) as step:
+            if findings is None:
+                findings = repairs.safe_findings(self.model, kind)
+            repairs.repair(step, kind, findings)
+
+    # Another ontology
+
+    @checked
+    def preview_merge(self, second: "SourceLike", mappings: pd.DataFrame | None = None, **options: Any) -> Merge:
+        """Work out what `merge` would do, following the verdicts that were given in this workspace.
+
+        Args:
+            second: The ontology to merge in, or its path.
+            mappings: A table such as `align` or `read_sssom` gives. By default, what `align` proposes.
+            **options: Those of `Merge`: bridge, overrule, related_terms and only_matched.
+
+        Returns:
+            The preview, with its `mappings`, `held_back` and `merged`.
+
+        Raises:
+            UsageError: If the options belong to different kinds of merge.
+            ReadError: If `second` cannot be read.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.preview_merge(osk.sample("ward.csv")).held_back["subject_label"].tolist()
+            ['Pulmonary embolism']
+        """
+        return Merge(self.ontology, _as_ontology(second), mappings, verdicts=self.draft.decisions(MAPPING), **options)
+
+    @checked
+    def merge(
+        self, second: "SourceLike | Merge", mappings: pd.DataFrame | None = None, why: str = "", **options: Any
+    ) -> Merge:
+        """Merge another ontology in, as one step.
+
+        Args:
+            second: The ontology or its path; or a preview, which is saved just as it is.
+            mappings: As for `preview_merge`.
+            why: The reason, for the history.
+            **options: As for `preview_merge`.
+
+        Returns:
+            The merge that was saved.
+
+        Raises:
+            EditError: If the workspace has changed since the preview was made.
+            UsageError: If the options belong to different kinds of merge.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> _ = workspace.merge(osk.sample("ward.csv"))
+            >>> workspace.model.is_a("Ventilator-associated pneumonia", "Lung disease").tolist()
+            [True]
+        """
+        if isinstance(second, Merge) and (mappings is not None or options):
+            raise UsageError("A preview is saved as it is, and takes no further mappings or options.")
+        merge = second if isinstance(second, Merge) else self.preview_merge(second, mappings, **options)
+        _ = merge.merged  # worked out now, before the file is locked
+        with self._journal.step(why=why, kind="merge") as step:
+            merges.save(step, merge)
+        return merge
+
+    @checked
+    def decide_mappings(self, mappings: pd.DataFrame, verdict: Verdict, why: str = "") -> None:
+        """Remember a verdict on some mappings, for every later merge with their ontology.
+
+        Args:
+            mappings: Rows of a preview's `mappings`.
+            verdict: accepted, rejected, or overruled, which joins them even against this workspace's order.
+            why: The reason, for the history.
+
+        Raises:
+            UsageError: If the verdict is unknown, or the rows lack their ids or labels.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> mappings = workspace.preview_merge(osk.sample("ward.csv")).mappings
+            >>> workspace.decide_mappings(mappings[mappings["subject_label"] == "Asthma"], "rejected")
+            >>> workspace.preview_merge(osk.sample("ward.csv")).mappings["verdict"].iloc[-1]
+            'rejected'
+        """
+        with self._journal.step(why=why, kind=MAPPING) as step:
+            merges.decide(step, mappings, verdict)
+
+    @checked
+    def overrule(self, merge: Merge, subject: str, object: str, why: str = "") -> None:
+        """Decide to join a pair that a merge holds back. Any other match of its object is rejected.
+
+        Args:
+            merge: The preview that holds it back.
+            subject: The concept of this workspace.
+            object: The concept of the other ontology.
+            why: The reason, for the history.
+
+        Raises:
+            EditError: If the pair is not held back.
+            UnknownConceptError: If either names no single live concept.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> merge = workspace.preview_merge(osk.sample("ward.csv"))
+            >>> workspace.overrule(merge, *merge.held_back.loc[0, ["subject_id", "object_id"]])
+            >>> len(workspace.preview_merge(merge.second).held_back)
+            0
+        """
+        with self._journal.step(why=why, kind=MAPPING) as step:
+            merges.overrule(step, merge, subject, object)
+
+    # A new release
+
+    @checked
+    def upgrade(self, new_source: "SourceLike", why: str = "") -> Upgrade:
+        """Move to a new release of the source and carry the local edits over, as one step.
+
+        Where an edit does not fit, the release stands, and the edit waits among `held_edits`.
+
+        Args:
+            new_source: The new release, or its path.
+            why: The reason, for the history.
+
+        Returns:
+            The fate of each edit (`edits`), and the `release_notes` and `new_loops`.
+
+        Raises:
+            ReadError: If the release cannot be read.
+            EditError: If it is called inside a step that has other edits.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.rename("Gout", "Urate arthritis")
+            >>> workspace.upgrade(osk.sample("clinical_with_loops.csv")).edits["status"].tolist()
+            ['still applies']
+        """
+        source = _as_ontology(new_source)
+        with self.step(f"Moved to the release {source.source.name}", why) as step:
+            return upgrade.move_to(step, self._journal.log, self._journal.source, source)
+
+    @checked
+    def preview_upgrade(self, new_source: "SourceLike") -> Upgrade:
+        """Work out what `upgrade` would do, and save nothing.
+
+        Args:
+            new_source: The new release, or its path.
+
+        Returns:
+            What `upgrade` would return.
+
+        Raises:
+            ReadError: If the release cannot be read.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> len(workspace.preview_upgrade(osk.sample("clinical_with_loops.csv")).new_loops)
+            4
+        """
+        return self.plan(self.upgrade, _as_ontology(new_source)).result
+
+    def held_edits(self) -> pd.DataFrame:
+        """List the edits that did not fit a new release, and wait for `settle`.
+
+        Returns:
+            A table with key, edit (its number in the history), id, label, status, reason, and `choices`: a dict of the
+            ways to settle it, each with its meaning.
+
+        Example:
+            >>> old, new = (osk.read(pd.DataFrame({"id": ["1"], "label": [name]})) for name in ("Flu", "Influenza"))
+            >>> workspace = osk.Workspace.create("ward.ordersketch", old)
+            >>> workspace.rename("Flu", "Grippe")
+            >>> _ = workspace.upgrade(new)
+            >>> workspace.held_edits().loc[0, "choices"]
+            {'edited': 'Keep mine', 'target': 'Follow the release'}
+        """
+        return settling.held_edits(self.draft, SIDES)
+
+    @checked
+    def settle(self, key: str, choice: settling.Choice, why: str = "") -> None:
+        """Settle an edit that was held at a new release.
+
+        Args:
+            key: Its key in `held_edits`.
+            choice: One of its choices. edited makes the edit after all, target follows the release, replacement makes
+                the edit on a retired concept's replacement, and merge joins two concepts of one name.
+            why: The reason, for the history.
+
+        Raises:
+            EditError: If no such edit waits, or it has no such choice.
+
+        Example:
+            >>> old, new = (osk.read(pd.DataFrame({"id": ["1"], "label": [name]})) for name in ("Flu", "Influenza"))
+            >>> workspace = osk.Workspace.create("ward.ordersketch", old)
+            >>> workspace.rename("Flu", "Grippe")
+            >>> _ = workspace.upgrade(new)
+            >>> workspace.settle(workspace.held_edits()["key"][0], "edited")
+            >>> workspace.ontology.label("1")
+            'Grippe'
+        """
+        with self.step(why=why) as step:
+            settling.settle(step, key, choice, SIDES)
 
 
-def as_ontology(source: SourceLike) -> Ontology:
+SourceLike = Ontology | Workspace | str | PathLike[str]
+
+
+def _as_ontology(source: SourceLike) -> Ontology:
     source = source.ontology if isinstance(source, Workspace) else source
     return source if isinstance(source, Ontology) else read(source)

@@ -10,7 +10,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ordersketch_core.files import profile
+from ordersketch_core.files import access_key, save_private
 
 VISITOR_COOKIE = "ordersketch_visitor"
 
@@ -25,7 +25,7 @@ class OwnerOnly:
     """Refuses every request that has no key, since other people may be logged in to this computer."""
 
     def __init__(self, app: ASGIApp) -> None:
-        self.app, self.key = app, profile.access_key()
+        self.app, self.key = app, access_key()
         # A browser shares its cookies among all ports, so each key has a cookie of its own.
         self.cookie = f"ordersketch_{hashlib.sha256(self.key.encode()).hexdigest()[:8]}"
 
@@ -74,4 +74,4 @@ def open_in_browser(address: str) -> None:
     """By way of a private file, since everyone on this computer can read a program's arguments."""
     link = html.escape(address)
     page = f'<meta http-equiv="refresh" content="0;url={link}"><a href="{link}">Open OrderSketch</a>'
-    webbrowser.open(profile.save_private("open.html", page).as_uri())
+    webbrowser.open(save_private("open.html", page).as_uri())

@@ -5,9 +5,8 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
-from ordersketch_core import Plan, Workspace
-from ordersketch_core.base.errors import EditError
-from ordersketch_core.workspace import pasting
+from ordersketch_core import EditError, Plan, Workspace
+from ordersketch_core.workspace import PASTED_COLUMNS, split_cell, tidied_rows
 from pages.widgets import fields, markup, naming, session
 from pages.widgets.forms import Form, form
 from pages.widgets.pickers import pick_concept
@@ -44,7 +43,7 @@ def add_concept(
         own.submit(
             "Add concept",
             lambda: workspace.add_concept(
-                None, name.value, parents(), pasting.split(synonyms.value), definition.value, own.why
+                None, name.value, parents(), split_cell(synonyms.value), definition.value, own.why
             ),
             seen=["orphan"] if is_top else [],
             then=finish,
@@ -58,7 +57,7 @@ def add_concept(
 
 
 def _choose_parent(workspace: Workspace, form: Form, label: str) -> tuple[Callable[[], list[str]], bool]:
-    """What gives the parents when the form is saved, and whether it was chosen to have none."""
+    """Return a function that reads the chosen parents, and whether the choice is to have none."""
     model, key = workspace.model, form.key("parent")
     if not len(model.ontology):
         return list, True
@@ -84,15 +83,15 @@ def grid(workspace: Workspace) -> None:
         "Type rows, or click the first cell and paste from a spreadsheet. Put ; between several parents or synonyms."
     )
     with form("grid") as own:
-        rows = fields.grid(own.key("rows"), pd.DataFrame("", range(_BLANK_ROWS), pasting.COLUMNS), _GRID, _as_read)
-        own.submit("Add these rows", lambda: pasting.add_rows(workspace, rows.value, own.why))
+        rows = fields.grid(own.key("rows"), pd.DataFrame("", range(_BLANK_ROWS), PASTED_COLUMNS), _GRID, _as_read)
+        own.submit("Add these rows", lambda: workspace.add_concepts(rows.value, own.why))
     st.button("Empty the grid", type="tertiary", on_click=fields.forget, args=(rows.key,))
 
 
 def _as_read(rows: pd.DataFrame) -> pd.DataFrame | None:
     """The rows as they will be read, if that is not how they stand."""
     try:
-        tidied = pasting.tidied(rows)
+        tidied = tidied_rows(rows)
     except EditError:  # saving will name the cause
         return None
     filled = rows.astype(object).fillna("").map(lambda cell: str(cell).strip())

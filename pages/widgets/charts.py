@@ -8,8 +8,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from ordersketch_core.base.arrays import Array
-from ordersketch_core.embedding.scores import Scores
+from ordersketch_core import Scores
+from ordersketch_core.base import Array
 
 RULE_TITLES = {"ratio": "Ratio", "corrected": "Corrected ratio", "order_code": "Order code"}
 

@@ -5,11 +5,9 @@ from itertools import pairwise
 import streamlit as st
 from markupsafe import Markup, escape
 
-from ordersketch_core import Model
-from ordersketch_core.ontology import logic
-from ordersketch_core.ontology.kinds import BROAD, EXACT, LOGICAL, NARROW, RELATED
-from ordersketch_core.ontology.ontology import Concept
-from ordersketch_core.workspace import wording
+from ordersketch_core import Concept, Model
+from ordersketch_core.ontology import BROAD, EXACT, LOGICAL, NARROW, REFERENCES, RELATED
+from ordersketch_core.workspace import predicate, qualifier_of
 from pages.widgets import diagrams, lists, markup, naming, session
 from pages.widgets.markup import badge, faint, html, joined
 from pages.widgets.pickers import pick_concept
@@ -22,7 +20,7 @@ _SYNONYMS = {EXACT: "Also called", RELATED: "Related terms", BROAD: "Broader ter
 
 def heading(concept: Concept) -> None:
     marks = [name for name in ("retired", "placeholder") if getattr(concept, name)]
-    where = wording.qualifier(session.shown().draft, concept.id) or concept.id
+    where = qualifier_of(session.shown().draft, concept.id) or concept.id
     parts = [html("<h2>{}</h2><p>{}{}</p>", concept.label, faint(where), joined(map(badge, marks)))]
     if concept.placeholder:
         advice = "The source links to this but never defines it. Under Edit, give it the name that was meant."
@@ -40,9 +38,9 @@ def heading(concept: Concept) -> None:
 
 def _statements(concept: Concept) -> list[Markup]:
     """Its logical definition, then its relations and its replacement, in plain words."""
-    kinds = [kind for kind in concept.facts if kind.startswith(logic.REFERENCES)]
+    kinds = [kind for kind in concept.facts if kind.startswith(REFERENCES)]
     kinds.sort(key=lambda kind: not kind.startswith(LOGICAL))
-    predicates = (wording.predicate(kind, value) for kind in kinds for value in concept.facts[kind])
+    predicates = (predicate(kind, value) for kind in kinds for value in concept.facts[kind])
     return [html("It {}.", escape(words).format(*map(naming.link, ids))) for words, ids in predicates]
 
 

@@ -1,13 +1,20 @@
 """Where two sides disagree on a concept: what each says, and what each choice would change."""
 
-from functools import partial
-
 import streamlit as st
 from markupsafe import Markup
 
 from ordersketch_core import Workspace
-from ordersketch_core.workspace import conflicts, settling, wording
-from ordersketch_core.workspace.conflicts import Conflict, Sides
+from ordersketch_core.workspace import (
+    Choice,
+    Conflict,
+    Sides,
+    all_quoted,
+    change_sentence,
+    is_told,
+    quoted,
+    waiting_conflicts,
+    ways_to_settle,
+)
 from pages.widgets import editing, lists, markup, session
 from pages.widgets.markup import faint, html
 
@@ -16,20 +23,20 @@ _IN_VIEW, _MOST_SENTENCES = 8, 100
 
 
 def show(workspace: Workspace, sides: Sides) -> None:
-    if not (waiting := list(conflicts.waiting(session.shown().draft).items())):
+    if not (waiting := list(waiting_conflicts(session.shown().draft).items())):
         return
     st.subheader(f"Edits that wait for your decision: {len(waiting):,}", anchor=False)
     cards = (
         _card(workspace, key, conflict, sides) for key, conflict in lists.page_of(waiting, "conflicts", _ON_A_PAGE)
     )
-    editing.table(markup.joined(cards), "conflicts", partial(settling.settle, workspace, sides=sides))
+    editing.table(markup.joined(cards), "conflicts", workspace.settle)
 
 
 def _card(workspace: Workspace, key: str, conflict: Conflict, sides: Sides) -> Markup:
     draft = session.shown().draft
     choices = (
-        html("<div>{}{}</div>", editing.action(label, key, choice), _outcome(workspace, key, conflict, choice, sides))
-        for choice, label in settling.choices(conflict, draft, sides).items()
+        html("<div>{}{}</div>", editing.action(label, key, choice), _outcome(workspace, key, conflict, choice))
+        for choice, label in ways_to_settle(conflict, draft, sides).items()
     )
     return html(
         '<div class="osk-card"><p><b>{}</b> {}</p><p>{}</p><div class="osk-choices">{}</div></div>',
@@ -40,10 +47,12 @@ def _card(workspace: Workspace, key: str, conflict: Conflict, sides: Sides) -> M
     )
 
 
-def _outcome(workspace: Workspace, key: str, conflict: Conflict, choice: settling.Choice, sides: Sides) -> Markup:
-    plan = workspace.plan(settling.settle, workspace, key, choice, sides)
-    changes = list(filter(wording.is_told, plan.net_changes))
-    lines = [faint(plan.sentence(change)) for change in changes[:_MOST_SENTENCES]] or [faint(_as_it_stands(conflict))]
+def _outcome(workspace: Workspace, key: str, conflict: Conflict, choice: Choice) -> Markup:
+    plan = workspace.plan(workspace.settle, key, choice)
+    changes = list(filter(is_told, plan.net_changes))
+    lines = [faint(change_sentence(plan.step.draft, change)) for change in changes[:_MOST_SENTENCES]] or [
+        faint(_as_it_stands(conflict))
+    ]
     if len(changes) > _MOST_SENTENCES:
         lines.append(faint(f"And {len(changes) - _MOST_SENTENCES:,} more, which History will list."))
     if len(changes) <= _IN_VIEW:
@@ -55,5 +64,5 @@ def _as_it_stands(conflict: Conflict) -> str:
     draft = session.shown().draft
     if not draft.is_live(conflict.id):
         return "It stays retired."
-    parents = wording.all_quoted(draft, draft.live_parents(conflict.id))
-    return f"It stays {wording.quoted(draft, conflict.id)}, " + (f"under {parents}." if parents else "at the top.")
+    parents = all_quoted(draft, draft.live_parents(conflict.id))
+    return f"It stays {quoted(draft, conflict.id)}, " + (f"under {parents}." if parents else "at the top.")

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from ordersketch_core.ontology.kinds import EDIT
-from ordersketch_core.workspace import wording
-from ordersketch_core.workspace.draft import Draft
+from ordersketch_core.ontology import EDIT
+from ordersketch_core.workspace import Draft, title_of
 from pages.widgets import diagrams, markup, naming, session
 from pages.widgets.markup import faint, html
 
@@ -33,7 +32,7 @@ def draw(draft: Draft, cycle: Sequence[Link], marked: Link | None) -> Sequence[L
     if len(cycle) > _MOST_LINKS:
         centre = cycle.index(marked) if marked else 0
         shown = [cycle[(centre + step) % len(cycle)] for step in range(-_MOST_LINKS // 2, _MOST_LINKS // 2)]
-    labels = {id: wording.title(draft, id) for link in shown for id in link}
+    labels = {id: title_of(draft, id) for link in shown for id in link}
     arrows = [diagrams.Arrow(*link, "is a kind of", link == marked) for link in shown]
     if shown is not cycle:
         arrows.append(diagrams.Arrow(shown[-1][1], shown[0][0], f"{len(cycle) - len(shown):,} more links"))

@@ -9,12 +9,10 @@ from tempfile import TemporaryDirectory
 import streamlit as st
 
 import ordersketch_core as osk
-from ordersketch_core.base import limits
-from ordersketch_core.base.errors import LimitError
-from ordersketch_core.workspace.library import Library
+from ordersketch_core import LimitError
+from ordersketch_core.base import DEMO_GRACE_SECONDS, DEMO_VISITORS, DEMO_WORKSPACES
+from ordersketch_core.workspace import Library
 from pages.widgets.access import VISITOR_COOKIE
-
-SAMPLES = Path(__file__).parent.parent.parent / "sample_ontologies"
 
 
 @dataclass
@@ -28,7 +26,7 @@ class DemoVisit:
 
     @property
     def library(self) -> Library:
-        return Library(Path(self.folder.name), limits.DEMO_WORKSPACES)
+        return Library(Path(self.folder.name), DEMO_WORKSPACES)
 
     def sign(self, name: str) -> None:
         self.author = name.strip()
@@ -36,7 +34,7 @@ class DemoVisit:
     def first_workspace(self) -> Path | None:
         if saved := self.library.saved():
             return self.library.path(saved[0].key)
-        return self.library.create("Sample with loops", osk.read(SAMPLES / "clinical_with_loops.csv")).path
+        return self.library.create("Sample with loops", osk.read(osk.sample("clinical_with_loops.csv"))).path
 
     def open(self, path: Path) -> "osk.Workspace":
         if not self._workspace or self._workspace.path != path:
@@ -53,7 +51,7 @@ def _disconnect(visit: DemoVisit) -> None:
     with _lock:
         visit.connections -= 1
         if not visit.connections:
-            visit.ending = threading.Timer(limits.DEMO_GRACE_SECONDS, _end, [visit])
+            visit.ending = threading.Timer(DEMO_GRACE_SECONDS, _end, [visit])
             visit.ending.daemon = True
             visit.ending.start()
 
@@ -71,7 +69,7 @@ def visit() -> DemoVisit:
     token = st.context.cookies.get(VISITOR_COOKIE) or st.session_state.setdefault("token", secrets.token_urlsafe())
     with _lock:
         if token not in _visits:
-            if len(_visits) >= limits.DEMO_VISITORS:
+            if len(_visits) >= DEMO_VISITORS:
                 raise LimitError("The demo is full. Try again in a few minutes.")
             _visits[token] = DemoVisit(token)
             st.session_state.pop("workspace", None)  # that of an earlier visit is gone

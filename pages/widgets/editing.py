@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 import streamlit as st
 from markupsafe import Markup
 
-from ordersketch_core.base.errors import OrderSketchError, StalePlanError
+from ordersketch_core import OrderSketchError, StalePlanError
 from pages.widgets import fields, markup, session
 
 if TYPE_CHECKING:

@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from ordersketch_core import Workspace
-from ordersketch_core.ontology.kinds import SYNONYM
-from ordersketch_core.ontology.ontology import Concept
+from ordersketch_core import Concept, Workspace
+from ordersketch_core.ontology import SYNONYM
 from pages.widgets import cycles, editing, fields, markup, naming, session
 from pages.widgets.forms import Form, form
 from pages.widgets.markup import faint

@@ -17,7 +17,7 @@ from pages.widgets import markup
 
 if TYPE_CHECKING:
     import pandas as pd
-    from streamlit.runtime.uploaded_file_manager import UploadedFile
+    from streamlit.typing import UploadedFile
 
 T = TypeVar("T")
 

@@ -4,16 +4,15 @@ import gc
 import threading
 
 import streamlit as st
-from streamlit.navigation.page import StreamlitPage
 
 import ordersketch_core as osk
-from ordersketch_core.base.errors import OrderSketchError
+from ordersketch_core import OrderSketchError
 from pages.widgets import editing, markup, navigation, session
 from pages.widgets.markup import faint, html
 from pages.widgets.visit import IS_DEMO, visit
 
 
-def around(page: StreamlitPage) -> None:
+def around(page: st.Page) -> None:
     # This floats above the page, so that nothing moves when a message comes or goes.
     with st.container(key="messages"):
         if workspace := session.current():
@@ -43,7 +42,7 @@ def ask_for_name(label: str, key: str) -> None:
     st.text_input(label, visit().author, key=key, width=360, on_change=lambda: visit().sign(st.session_state[key]))
 
 
-def _announcement(page: StreamlitPage) -> None:
+def _announcement(page: st.Page) -> None:
     """It stays until it is closed, or another edit is made, or the page is left."""
     content = html("")
     if (announcement := st.session_state.get("announcement")) and announcement.is_for(page.title):

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from ordersketch_core.base.errors import EditError
+from ordersketch_core import EditError
 from pages.widgets import fields, session
 
 Rows = TypeVar("Rows", bound=Any)  # a DataFrame or a sequence
@@ -22,7 +22,7 @@ def page_of(rows: Rows, key: str, size: int = 50) -> Rows:
 
 
 def tickable(table: Any, key: str) -> Callable[[], list[int]]:
-    """Show a table whose rows can be ticked until the next edit. Returns what gives their positions."""
+    """Show a table whose rows can be ticked until the next edit. Returns a function that reads their positions."""
     ticked = fields.Field[list[int]](f"ticks {key} {session.shown().position}", [])
     st.dataframe(
         table,

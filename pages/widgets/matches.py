@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from ordersketch_core import Ontology, Workspace
-from ordersketch_core.hierarchy.graph import Hierarchy
-from ordersketch_core.matching.joins import Joins
-from ordersketch_core.ontology.kinds import EXACT
-from ordersketch_core.workspace import merges
+from ordersketch_core import Merge, Ontology, Workspace
+from ordersketch_core.hierarchy import Hierarchy
+from ordersketch_core.matching import standing
+from ordersketch_core.ontology import EXACT
 from pages.widgets import editing, lists, markup, naming, session
 from pages.widgets.markup import faint, html
 
@@ -19,12 +18,12 @@ _MOST_HYPERNYMS = 7
 
 
 def one_at_a_time(workspace: Workspace, second: Ontology, mappings: pd.DataFrame) -> None:
-    standing = merges.standing(mappings)
-    queue = mappings[standing.isin(["doubtful", "confident"])]
+    standings = standing(mappings)
+    queue = mappings[standings.isin(["doubtful", "confident"])]
     if queue.empty:
         markup.tell("No match is left to review. Go on to “Preview and apply”.", "success")
         return
-    doubtful, match = (standing == "doubtful").sum(), queue.iloc[0]
+    doubtful, match = (standings == "doubtful").sum(), queue.iloc[0]
     if doubtful:
         markup.tell(f"Doubtful matches for you to decide: {doubtful:,}. Do these two mean the same?")
     else:
@@ -55,7 +54,7 @@ def many(workspace: Workspace, mappings: pd.DataFrame) -> None:
         "comment": "Evidence",
     }
     table = mappings[list(titles)].rename(columns=titles)
-    table.insert(2, "Standing", merges.standing(mappings))
+    table.insert(2, "Standing", standing(mappings))
     table.insert(1, "Its id", mappings["subject_id"])
     table.insert(3, "The other’s id", mappings["object_id"])
     ticked = lists.tickable(table, f"matches {hash(tuple(mappings['subject_id'] + mappings['object_id']))}")
@@ -65,8 +64,10 @@ def many(workspace: Workspace, mappings: pd.DataFrame) -> None:
     st.caption("Tick rows to accept or reject many at once. Your decisions are remembered.")
 
 
-def held_back(workspace: Workspace, joins: Joins) -> None:
-    if (held := joins.held_back).empty:
+def held_back(workspace: Workspace, merge: Merge) -> None:
+    with session.working():
+        held = merge.held_back
+    if held.empty:
         markup.tell("Every match fits the order of this workspace.", "success")
         return
     st.caption("These stay separate concepts, because joining them would change what this workspace says.")
@@ -82,17 +83,17 @@ def held_back(workspace: Workspace, joins: Joins) -> None:
         )
         for row in lists.page_of(held, "held back").itertuples()
     ]
-    editing.table(markup.table(["Match", ""], rows), "held back", partial(merges.overrule, workspace, joins))
+    editing.table(markup.table(["Match", ""], rows), "held back", partial(workspace.overrule, merge))
 
 
 def _verdicts(workspace: Workspace, mappings: Callable[[], pd.DataFrame], key: str, yes: str, no: str) -> None:
-    editing.button(yes, lambda: merges.decide(workspace, mappings(), "accepted"), f"accept {key}")
-    editing.button(no, lambda: merges.decide(workspace, mappings(), "rejected"), f"reject {key}", primary=False)
+    editing.button(yes, lambda: workspace.decide_mappings(mappings(), "accepted"), f"accept {key}")
+    editing.button(no, lambda: workspace.decide_mappings(mappings(), "rejected"), f"reject {key}", primary=False)
 
 
 def _side(hierarchy: Hierarchy, id: str, title: str, named: Callable[[str, str], object]) -> None:
     ontology = hierarchy.ontology
-    if not (concept := ontology.concept(id)):
+    if not (concept := ontology.find(id)):
         return
     rows = hierarchy.above(np.array([ontology.row(concept.id)])).reached.items[1:]
     nearest = [named(*row) for row in ontology.describe(rows[:_MOST_HYPERNYMS]).itertuples(index=False)]

@@ -2,12 +2,12 @@
 
 from markupsafe import Markup
 
-from ordersketch_core.workspace import wording
+from ordersketch_core.workspace import qualifier_of, title_of
 from pages.widgets import markup, session
 
 
 def title(id: str) -> str:
-    return wording.title(session.shown().draft, id)
+    return title_of(session.shown().draft, id)
 
 
 def link(id: str) -> Markup:
@@ -15,5 +15,5 @@ def link(id: str) -> Markup:
     draft = session.shown().draft
     if not draft.has(id):
         return markup.html("{}", id)
-    qualifier = wording.qualifier(draft, id)
+    qualifier = qualifier_of(draft, id)
     return markup.concept(id, draft.label(id)) + (" " + markup.faint(f"({qualifier})") if qualifier else "")

@@ -5,7 +5,6 @@ from time import monotonic
 from typing import NoReturn
 
 import streamlit as st
-from streamlit.navigation.page import StreamlitPage
 
 _HABITS = Path(__file__).with_name("habits.js").read_text("utf-8")
 # By file name: the title and the icon.
@@ -26,13 +25,13 @@ _PAGES = {
 }
 
 
-def page(name: str) -> StreamlitPage:
+def page(name: str) -> st.Page:
     title, icon = _PAGES[name]
     script = Path(__file__).parent.parent / f"{name}.py"
     return st.Page(script, title=title, icon=f":material/{icon}:", url_path=name, default=name == "home")
 
 
-def menu() -> list[StreamlitPage]:
+def menu() -> list[st.Page]:
     return [page(name) for name in _PAGES]
 
 
@@ -47,7 +46,7 @@ def next_step(name: str, label: str, *, primary: bool = True) -> None:
         st.switch_page(page(name))
 
 
-def follow_in_browser(page: StreamlitPage, workspace: str | None) -> None:
+def follow_in_browser(page: st.Page, workspace: str | None) -> None:
     """Keep the address such that a reload returns here, and start the script that minds clicks and keys."""
     address = {"workspace": workspace} if workspace else {}
     address |= {"concept": chosen_concept()} if page.url_path == "browse" else {}

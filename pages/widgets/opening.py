@@ -5,14 +5,13 @@ from functools import partial
 from pathlib import Path
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
 import ordersketch_core as osk
-from ordersketch_core.base.errors import OrderSketchError
-from ordersketch_core.files.file import SQLITE_SIGNATURE, is_database
-from ordersketch_core.workspace.library import Library, name_for
+from ordersketch_core import OrderSketchError
+from ordersketch_core.files import SQLITE_SIGNATURE, is_database
+from ordersketch_core.workspace import Library, name_for
 from pages.widgets import fields, markup, reading, session
-from pages.widgets.demo import SAMPLES
 from pages.widgets.markup import action
 from pages.widgets.visit import IS_DEMO
 
@@ -29,7 +28,7 @@ def choices() -> None:
         st.markdown("**Try a sample**")
         for place, (label, (name, file)) in enumerate(_SAMPLES.items()):
             if st.button(label, type="secondary" if place or session.current() else "primary"):
-                _start(lambda: session.library().create(name, osk.read(SAMPLES / file)))  # noqa: B023
+                _start(lambda: session.library().create(name, osk.read(osk.sample(file))))  # noqa: B023
         st.caption("About 300 diseases and symptoms. Model-written, and not for clinical use.")
     with own:
         st.markdown("**Open your own**")
@@ -62,7 +61,8 @@ def _open(chosen: UploadedFile | str) -> None:
 
 
 def _downloads() -> None:
-    from ordersketch_core.files.downloads import DOWNLOADS, download
+    from ordersketch_core import download
+    from ordersketch_core.files import DOWNLOADS
 
     st.caption("A click fetches the current release from its publisher. Nothing of yours is sent.")
     chosen = None

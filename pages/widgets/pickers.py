@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from ordersketch_core.base.errors import EditError
+from ordersketch_core import EditError
 from pages.widgets import fields, naming, session
 from pages.widgets.fields import Field
 

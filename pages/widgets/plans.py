@@ -4,12 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from ordersketch_core import Plan
-from ordersketch_core.base.phrasing import counted
-from ordersketch_core.workspace import wording
-from ordersketch_core.workspace.concerns import Concern
-from ordersketch_core.workspace.draft import Draft
-from ordersketch_core.workspace.log import Change
+from ordersketch_core import Concern, Plan
+from ordersketch_core.base import counted
+from ordersketch_core.workspace import Change, Draft, change_sentence, is_told
 from pages.widgets import cycles, fields, lists, markup
 from pages.widgets.markup import html
 
@@ -28,14 +25,14 @@ def with_choices(plan: Plan, key: str) -> Plan:
         st.caption(f"There are {len(plan.concerns):,} points to look at.")
     for concern in lists.page_of(plan.concerns, key, _CONCERNS_ON_A_PAGE):
         _show_concern(concern, plan, key, with_picture=len(plan.concerns) == 1)
-    if told := list(filter(wording.is_told, plan.net_changes)):
+    if told := list(filter(is_told, plan.net_changes)):
         with st.expander(f"What would change ({counted(len(told), 'change')})", len(told) <= 6, type="compact"):
             changes(plan.step.draft, told, f"{key} changes")
     return plan
 
 
 def changes(draft: Draft, told: Sequence[Change], key: str) -> None:
-    markup.show(markup.bullets(wording.sentence(draft, change) for change in lists.page_of(told, key, 25)))
+    markup.show(markup.bullets(change_sentence(draft, change) for change in lists.page_of(told, key, 25)))
 
 
 def _show_concern(concern: Concern, plan: Plan, key: str, *, with_picture: bool) -> None:

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from ordersketch_core.base.errors import OrderSketchError
-from ordersketch_core.base.phrasing import counted
+from ordersketch_core import OrderSketchError
+from ordersketch_core.base import counted
 from pages.widgets import fields, markup, session, tables
 from pages.widgets.visit import IS_DEMO
 
 if TYPE_CHECKING:
-    from streamlit.runtime.uploaded_file_manager import UploadedFile
+    from streamlit.typing import UploadedFile
 
     from ordersketch_core import Ontology
-    from ordersketch_core.files.reading import Incoming
+    from ordersketch_core.files import Incoming
 
 _HAS_LANGUAGES = "For OWL, SKOS, FHIR and SNOMED CT: a code such as `en`, `en-GB` or `fr`."
 
@@ -39,7 +39,7 @@ def chooser(label: str, key: str) -> "UploadedFile | str | None":
 
 def read(chosen: "UploadedFile | str", key: str) -> "Ontology | None":
     """The ontology, once every question about the file is answered."""
-    from ordersketch_core.files.reading import Incoming
+    from ordersketch_core.files import Incoming
 
     try:
         if isinstance(chosen, str):
@@ -73,8 +73,7 @@ def _read(incoming: "Incoming", key: str, options: dict[str, Any]) -> "Ontology"
 
 def _read_table(incoming: "Incoming", key: str) -> "Ontology | None":
     """A plain table that leaves no doubt opens at once. Of any other, the reading is shown first."""
-    from ordersketch_core.files.previews import as_read
-    from ordersketch_core.files.table.doubts import Doubt
+    from ordersketch_core.files import Doubt, as_read
 
     file, own_key = incoming.files[0], f"{key} table {id(incoming)}"
     guess = tables.previewed(file, f"{key} guess")
@@ -109,7 +108,7 @@ def _read_table(incoming: "Incoming", key: str) -> "Ontology | None":
 
 
 def _ask_about_vocabularies(incoming: "Incoming", key: str) -> dict[str, Any] | None:
-    from ordersketch_core.files.formats.omop import vocabularies
+    from ordersketch_core.files import vocabularies
 
     with session.working():
         counts = session.remembered(f"{key} vocabularies", incoming, partial(vocabularies, incoming.files))

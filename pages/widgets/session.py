@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 import streamlit as st
 
 import ordersketch_core as osk
-from ordersketch_core.base import progress
-from ordersketch_core.base.errors import OrderSketchError
-from ordersketch_core.workspace.library import Library
+from ordersketch_core import OrderSketchError
+from ordersketch_core.base import listening
+from ordersketch_core.workspace import Library
 from pages.widgets import fields, markup, navigation
 from pages.widgets.visit import IS_DEMO, visit
 
 if TYPE_CHECKING:
-    from ordersketch_core.workspace.draft import Draft
+    from ordersketch_core.workspace import Draft
 
 T = TypeVar("T")
 
@@ -128,6 +128,6 @@ def working() -> Iterator[None]:
         if monotonic() - started > _PATIENCE:
             place.progress(min(fraction or 0.0, 1.0), f"{step}…")
 
-    with progress.listening(show), st.spinner("Working…", show_time=True):
+    with listening(show), st.spinner("Working…", show_time=True):
         yield
     place.empty()

@@ -7,36 +7,31 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from ordersketch_core.base.errors import ReadError
 from pages.widgets import fields, markup, session
 
 if TYPE_CHECKING:
-    from streamlit.runtime.uploaded_file_manager import UploadedFile
+    from streamlit.typing import UploadedFile
 
-    from ordersketch_core.files.file import File
-    from ordersketch_core.files.options import ReadOptions
-    from ordersketch_core.files.previews import Preview
-    from ordersketch_core.files.table.purposes import Purpose
+    from ordersketch_core import File, ReadOptions
+    from ordersketch_core.files import Preview, Purpose
 
 _USUAL_ROLES = ("id", "label", "parents", "synonyms", "definition", "levels")
 _SEPARATORS = {"": "Work it out", ";": "Semicolons ;", ",": "Commas ,", "|": "Only bars |"}
 
 
-def unpacked(uploads: Sequence["UploadedFile"], key: str) -> list["File"]:
-    from ordersketch_core.files import file as files
+def unpacked_uploads(uploads: Sequence["UploadedFile"], key: str) -> list["File"]:
+    from ordersketch_core.files import file_from_bytes, unpacked
 
     def unpack() -> list["File"]:
-        return [
-            file for upload in uploads for file in files.unpacked(files.file_from_bytes(upload.name, upload.getvalue()))
-        ]
+        return [file for upload in uploads for file in unpacked(file_from_bytes(upload.name, upload.getvalue()))]
 
     return session.remembered(f"{key} unpacked", [upload.file_id for upload in uploads], unpack)
 
 
-def only_file(upload: "UploadedFile", key: str) -> "File":
-    if len(files := unpacked([upload], key)) != 1:
-        raise ReadError(upload.name, "the archive must hold just one table.")
-    return files[0]
+def uploaded_table(upload: "UploadedFile", key: str) -> "File":
+    from ordersketch_core.files import only_file
+
+    return only_file(upload.name, unpacked_uploads([upload], key))
 
 
 def tell(notices: Sequence[str]) -> None:
@@ -47,8 +42,8 @@ def tell(notices: Sequence[str]) -> None:
 def previewed(
     file: "File", name: str, options: "ReadOptions | None" = None, purpose: "Purpose | None" = None
 ) -> "Preview":
-    from ordersketch_core.files.options import ReadOptions
-    from ordersketch_core.files.previews import preview
+    from ordersketch_core import ReadOptions
+    from ordersketch_core.files import preview
 
     return session.remembered(name, (file, options), partial(preview, file, options or ReadOptions(), purpose))
 
@@ -110,7 +105,7 @@ def _one_column_each(shown: "Preview", key: str) -> dict[str, list[str]]:
 
 
 def _ontology_columns(shown: "Preview", key: str) -> dict[str, list[str]]:
-    from ordersketch_core.files.formats.table.layout import ROLES_OF_SEVERAL_COLUMNS
+    from ordersketch_core.files import ROLES_OF_SEVERAL_COLUMNS
 
     headers, roles = {header: header for header in shown.rows.columns}, {}
     _first_rows(shown)

@@ -6,9 +6,9 @@ from pathlib import Path
 import streamlit as st
 
 import ordersketch_core as osk
-from ordersketch_core.base.errors import WorkspaceError
-from ordersketch_core.files import profile
-from ordersketch_core.workspace.library import Library
+from ordersketch_core import WorkspaceError
+from ordersketch_core.files import author, set_author
+from ordersketch_core.workspace import Library
 from pages.widgets import demo
 
 IS_DEMO = os.environ.get("ORDERSKETCH_DEMO") == "1"
@@ -21,10 +21,10 @@ class OwnVisit:
 
     @property
     def author(self) -> str:
-        return profile.author()
+        return author()
 
     def sign(self, name: str) -> None:
-        profile.set_author(name)
+        set_author(name)
 
     def first_workspace(self) -> Path | None:
         """For a tab whose address names none: the one asked for at the start, else the latest."""

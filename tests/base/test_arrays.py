@@ -1,12 +1,10 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from ordersketch_core.base import kernels
 from ordersketch_core.base.ragged import Ragged
 from ordersketch_core.base.strings import StringIndex, texts
-from ordersketch_core.language.normalising import normalise, normalise_one
 
 words = st.lists(st.text("abé", max_size=3))
 
@@ -30,21 +28,19 @@ def test_parallel_slices_cover_the_range_in_order():
     assert [at for part in kernels.in_parallel(lambda part: range(101)[part], 101, 10) for at in part] == [*range(101)]
 
 
-@pytest.mark.parametrize(
-    ("term", "normalised"),
-    [
-        ("  Non-Hodgkin's   LYMPHOMA.", "non hodgkins lymphoma"),
-        ("Sjögren’s œdème", "sjogrens oedeme"),
-        ("CD4+cell ≥5%", "cd4 + cell > = 5 %"),
-        ("ΒΉΤΑ Straße", "βητα strasse"),
-        ("बुखार 肺炎", "बुखार 肺炎"),
-        ("--", ""),
-    ],
-)
-def test_normaliser(term, normalised):
-    assert normalise_one(term) == normalised
+@pytest.mark.parametrize(("mode", "runs_in_python"), [("interpreted", True), ("compiled", False)])
+@pytest.mark.parametrize("size", [1, kernels.SMALL_INPUT])
+def test_a_forced_mode_holds_at_any_size(monkeypatch, mode, runs_in_python, size):
+    monkeypatch.setattr(kernels, "mode", mode)
+    assert isinstance(first_item(np.ones(size, np.int32)), np.int32) == runs_in_python  # Numba gives a plain int
 
 
-@given(st.lists(st.text()))
-def test_normalising_in_bulk_equals_one_at_a_time(terms):
-    assert normalise(texts(terms)).to_pylist() == [normalise_one(term) for term in terms]
+def test_a_compiled_kernel_checks_its_bounds(monkeypatch):
+    monkeypatch.setattr(kernels, "mode", "compiled")
+    with pytest.raises(IndexError):
+        first_item(np.ones(0, np.int32))
+
+
+@kernels.kernel
+def first_item(items):
+    return items[0]

@@ -36,7 +36,7 @@ def serving(home, *words, port=None, command=None, script=None):
     with (Path(home) / "server.log").open("ab") as log:
         server = subprocess.Popen(
             command or [*start, "app", "--no-browser", "--port", str(port), *map(str, words)],
-            env=os.environ | {"ORDERSKETCH_HOME": str(home)},
+            env=os.environ | {"ORDERSKETCH_HOME": str(home), "ORDERSKETCH_KERNELS": "auto"},  # as users run it
             cwd=home if installed else Path(__file__).parents[2],
             stdout=log,
             stderr=log,

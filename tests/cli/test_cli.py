@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import ordersketch_core as osk
+from ordersketch_core.similarity.codes import METHODS
 from tests.support import ROOT, SAMPLE, SAMPLE_WITH_LOOPS
 
 
@@ -65,8 +66,41 @@ def test_bad_arguments(run, words):
 
 
 @pytest.mark.parametrize(("words", "unwanted"), [(["--help"], "numpy"), (["hypernyms", SAMPLE, "Asthma"], "numba")])
-def test_small_jobs_load_nothing_heavy(words, unwanted):
+def test_small_jobs_load_nothing_heavy(words, unwanted, monkeypatch):
+    monkeypatch.setenv("ORDERSKETCH_KERNELS", "auto")
     command = [sys.executable, "-X", "importtime", "-m", "ordersketch_core", *words]
     result = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, check=True)
     assert "argparse" in result.stderr
     assert f" {unwanted}\n" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("option", "with_loop", "without"),
+    [
+        ([], 1, 0),
+        (["--fail-on", "duplicate_label"], 1, 1),
+        (["--fail-on", "redundant-link,Retired_parent"], 1, 0),
+        (["--fail-on", "any"], 1, 1),
+        (["--fail-on", "none"], 0, 0),
+        (["--fail-on", "typo"], 2, 2),
+    ],
+)
+def test_check_fails_on_what_it_is_told_to(run, tmp_path, option, with_loop, without):
+    codes = []
+    for parent in ("b", ""):
+        (path := tmp_path / "twins.csv").write_text(f"id,label,parents\na,Top,{parent}\nb,Twin,a\nc,Twin,a\n")
+        codes.append(run("check", path, *option)[0])
+    assert codes == [with_loop, without]
+
+
+@pytest.mark.parametrize(("kinds", "code"), [("", 0), ("unknown", 1), ("retired", 0), ("any", 1), ("current", 2)])
+def test_checking_codes_fails_on_what_it_is_told_to(run, tmp_path, kinds, code):
+    (path := tmp_path / "codes.csv").write_text("code\nDEMO:0066\nX99\n")
+    assert run("codes", SAMPLE, "--check", path, *(["--fail-on", kinds] if kinds else []))[0] == code
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_build_writes_the_codes_of_each_method(run, tmp_path, method):
+    assert run("build", SAMPLE, "--similarity-codes", tmp_path / "c.npz", "--bits", 320, "--method", method)[0] == 0
+    expected = osk.build(osk.read(SAMPLE)).similarity_codes(bits=320, method=method)
+    assert np.load(tmp_path / "c.npz")["codes"].tobytes() == expected.astype("<u8").tobytes()

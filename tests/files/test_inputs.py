@@ -8,9 +8,9 @@ from ordersketch_core.base.errors import EditError, ReadError
 from ordersketch_core.files.inputs.codes import read_codes
 from ordersketch_core.files.inputs.labelled_pairs import read_labelled_pairs
 from ordersketch_core.files.inputs.notes import read_notes
-from ordersketch_core.files.inputs.similarity import read_information, score_file
+from ordersketch_core.files.inputs.similarity import read_information, score_pairs
 from ordersketch_core.files.options import ReadOptions
-from ordersketch_core.workspace.pasting import tidied
+from ordersketch_core.workspace.pasting import tidied_rows
 from tests.files.formats.test_table_reading import file, table, told
 from tests.support import SAMPLE
 
@@ -78,9 +78,9 @@ def test_the_direction_of_pairs_can_be_changed_and_unknown_pairs_are_named(model
 
 
 def test_pairs_to_score_under_a_users_own_headers(model):
-    scored = score_file(model, file("Case,Before,After\n1,Asthma,Asthma\n2,Asthma,zebra\n"), ["path"])
-    assert scored.table["path"].to_pylist() == [1, None]
-    assert told(scored.notices)[-1] == ("skipped", 1, ("row 3",))
+    scored, notices = score_pairs(model, file("Case,Before,After\n1,Asthma,Asthma\n2,Asthma,zebra\n"), ["path"])
+    assert scored["path"].fillna(-1).tolist() == [1, -1]
+    assert told(notices)[-1] == ("skipped", 1, ("row 3",))
 
 
 def test_what_a_disease_never_has_is_not_counted(model):
@@ -128,4 +128,4 @@ def test_case_is_forgiven_only_where_it_tells_no_codes_apart():
 @pytest.mark.parametrize("block", ['"Needle\tKit\nSwab\tKit\nTape 2"\tKit', "Name\tParent\nSwab\tKit\tSponge"])
 def test_no_pasted_cell_is_lost(block):
     with pytest.raises(EditError):
-        tidied(pd.DataFrame({"label": [block]}))
+        tidied_rows(pd.DataFrame({"label": [block]}))

@@ -2,8 +2,7 @@ import json
 
 import networkx as nx
 from fhir.resources.valueset import ValueSet
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import ordersketch_core as osk
 from tests.support import SAMPLE, graph_of, obo, ontologies

@@ -5,15 +5,13 @@ from itertools import combinations
 import networkx as nx
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import ordersketch_core as osk
 from benchmarks.synthetic import synthetic
 from ordersketch_core.base.errors import UnknownConceptError
 from ordersketch_core.files.reading import read_bytes
 from ordersketch_core.files.writing import write_bytes
-from ordersketch_core.workspace import merges
 from tests.support import ROOT, SAMPLE, assert_same, graph_of, ontologies, ontology_of
 
 WARD = ROOT / "sample_ontologies" / "ward.csv"
@@ -126,14 +124,14 @@ def test_a_merge_into_a_workspace_is_one_edit_that_outlives_an_upgrade(tmp_path)
     workspace = osk.Workspace.create(tmp_path / "w", SAMPLE)
     first, second = workspace.ontology, synthetic(3000)
     merged = osk.merge(first, second, same(("DEMO:0001", "HP:0000001")))
-    merges.apply(workspace, first, merged, "large")
+    workspace.merge(second, same(("DEMO:0001", "HP:0000001")))
     assert_same(workspace.ontology, merged)
     workspace.retire("HP:0000009")
     assert_same(workspace.ontology, osk.Workspace.open(workspace.path).ontology)
     workspace.undo()
     workspace.upgrade(SAMPLE)
     assert_same(workspace.ontology, merged)
-    assert set(workspace.ontology.links["origin"]) == {"", "large"}
+    assert set(workspace.ontology.links["origin"]) == {"", second.source.name}
     workspace.undo(), workspace.undo()
     assert_same(workspace.ontology, first)
 
@@ -141,7 +139,7 @@ def test_a_merge_into_a_workspace_is_one_edit_that_outlives_an_upgrade(tmp_path)
 def test_the_commands_follow_a_workspaces_decisions(run, tmp_path):
     workspace = osk.Workspace.create(tmp_path / "w", SAMPLE)
     mappings = osk.align(workspace.ontology, osk.read(WARD))
-    merges.decide(workspace, mappings[mappings["subject_label"] == "Asthma"], "rejected")
+    workspace.decide_mappings(mappings[mappings["subject_label"] == "Asthma"], "rejected")
     assert run("align", workspace.path, WARD, "-o", tmp_path / "m.sssom.tsv")[0] == 0
     code, _, err = run("merge", SAMPLE, WARD, "--mappings", tmp_path / "m.sssom.tsv", "-o", tmp_path / "out.obo")
     assert (code, err.count("Held back")) == (0, 1)

@@ -2,8 +2,7 @@ from dataclasses import replace
 
 import networkx as nx
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from ordersketch_core.base.errors import UsageError
 from ordersketch_core.matching.related_terms import add_related_terms, hierarchy_from_synonyms

@@ -45,7 +45,7 @@ def test_each_check_finds_its_case(workspace, run):
 
 @pytest.mark.parametrize("kind", repairs.REPAIRS)
 def test_a_repair_ends_its_finding(workspace, kind):
-    repairs.repair(workspace, kind, workspace.model.findings(kind))
+    workspace.repair(kind, workspace.model.findings(kind))
     assert workspace.model.findings(kind).empty
     assert len(workspace.history()) == 1
 
@@ -64,7 +64,7 @@ def test_a_genus_is_no_redundant_link_and_is_left_out_of_a_bulk_move(tmp_path):
     workspace = osk.Workspace.create(tmp_path / "defined", source)
     assert workspace.model.findings("redundant_link").empty
     for left, definition in ((["c"], "is_a oldest\nsite top"), ([], "is_a a\nsite top")):
-        repairs.repair(workspace, "retired_parent", workspace.model.findings("retired_parent"))
+        workspace.repair("retired_parent", workspace.model.findings("retired_parent"))
         assert workspace.model.findings("retired_parent")["id"].tolist() == left
         assert workspace.ontology.concept("c").facts[ALL_OF] == [definition]
 

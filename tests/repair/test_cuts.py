@@ -3,8 +3,7 @@ from statistics import fmean
 
 import networkx as nx
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from benchmarks.cuts import SAMPLINGS, as_graph, as_ontology, f1, plant
 from benchmarks.synthetic import synthetic

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import networkx as nx
 import pytest
-from hypothesis import settings
-from hypothesis import strategies as st
+from hypothesis import settings, strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 import ordersketch_core as osk

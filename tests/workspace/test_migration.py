@@ -8,8 +8,7 @@ import pytest
 import ordersketch_core as osk
 from ordersketch_core.files.reading import read_bytes
 from ordersketch_core.files.writing import write_bytes
-from ordersketch_core.workspace import conflicts, loop_decisions, settling
-from ordersketch_core.workspace.upgrade import SIDES
+from ordersketch_core.workspace import conflicts
 from tests.support import assert_same
 
 
@@ -24,8 +23,8 @@ def test_format_1_opens_whole(stored):
     assert (model.dim, model.order_bits) == (8, 128)
     assert model.hypernyms("Swine flu")["label"].tolist() == ["Influenza", "Viral infection", "Disease"]
     assert model.is_a("W:5", "W:3")[0]
-    assert (len(model.loops), loop_decisions.open_loops(workspace)) == (1, [])
-    assert [conflict.status for conflict in conflicts.waiting(workspace.draft).values()] == ["conflicts"]
+    assert (len(model.loops), workspace.open_loops()) == (1, [])
+    assert [conflict.status for conflict in conflicts.waiting_conflicts(workspace.draft).values()] == ["conflicts"]
     assert set(workspace.history()["who"]) == {"A. Curator"}
     assert b"comment: second release" in write_bytes(workspace.ontology, ".obo")
     assert workspace.redo() == "Retired “Influenza”"
@@ -39,8 +38,8 @@ def test_format_1_is_rewritten_only_by_the_first_edit(stored, tmp_path):
     workspace = stored("format-1")
     (tmp_path / "handed on").write_bytes(workspace.to_bytes())
     assert_same(osk.Workspace.open(tmp_path / "handed on").ontology, workspace.model.ontology)
-    ((key, conflict),) = conflicts.waiting(workspace.draft).items()
-    plan = workspace.plan(settling.settle, workspace, key, "edited", SIDES)
+    ((key, conflict),) = conflicts.waiting_conflicts(workspace.draft).items()
+    plan = workspace.plan(workspace.settle, key, "edited")
     assert workspace.path.read_bytes() == (Path(__file__).parent / workspace.path.name).read_bytes()
     plan.apply()
     assert osk.Workspace.open(workspace.path).ontology.label(conflict.id) == conflict.held[0].value

@@ -3,7 +3,6 @@ import pytest
 
 import ordersketch_core as osk
 from ordersketch_core.base.errors import EditError, StalePlanError, UsageError
-from ordersketch_core.workspace.pasting import add_rows
 from tests.support import assert_same, obo
 
 
@@ -102,7 +101,7 @@ def test_pasted_rows_change_no_existing_concept_unless_that_is_chosen(workspace)
     rows = grid(
         "Asthma,Lung,,see ward list", "Pulmo,top,,", "Gout,top,,", "gout,Infection,Podagra,", "Tophus,podagra,,"
     )
-    plan = workspace.plan(add_rows, workspace, rows)
+    plan = workspace.plan(workspace.add_concepts, rows)
     assert [concern.choice for concern in plan.concerns[:2]] == ["leave out"] * 2
     assert (len(plan.concerns), plan.summary) == (3, "Added 2 concepts from pasted rows")
     assert not {"asthma", "lung"} & set(plan.changes["id"])
@@ -116,15 +115,20 @@ def test_pasted_rows_change_no_existing_concept_unless_that_is_chosen(workspace)
 
 def test_every_loop_in_pasted_rows_is_shown(workspace):
     rows = grid(*(f"{a}{n},{b}{n},," for n in range(3) for a, b in ("ab", "ba")), "self,self;top,,")
-    assert sorted(len(concern.cycle) for concern in workspace.plan(add_rows, workspace, rows).concerns) == [1, 2, 2, 2]
+    assert sorted(len(concern.cycle) for concern in workspace.plan(workspace.add_concepts, rows).concerns) == [
+        1,
+        2,
+        2,
+        2,
+    ]
 
 
 def test_all_mistakes_in_pasted_rows_are_named_at_once(workspace):
     with pytest.raises(EditError, match=r"(?s)“A”: its parent “nope”.*“C”: its parent “nor this”"):
-        add_rows(workspace, grid("A,nope,,", "B,top,,", "C,nor this,,"))
+        workspace.add_concepts(grid("A,nope,,", "B,top,,", "C,nor this,,"))
     assert workspace.history().empty
 
 
 def test_a_block_in_one_cell_is_rows_and_its_header_is_obeyed(workspace):
-    add_rows(workspace, pd.DataFrame({"label": ["Broader\tTerm\r\nLung\tApex\r\nApex\tTip\r\n"]}))
+    workspace.add_concepts(pd.DataFrame({"label": ["Broader\tTerm\r\nLung\tApex\r\nApex\tTip\r\n"]}))
     assert workspace.model.hypernyms("Tip")["label"].tolist() == ["Apex", "Lung", "Disease"]

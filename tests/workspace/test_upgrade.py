@@ -1,11 +1,10 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import ordersketch_core as osk
-from ordersketch_core.workspace import conflicts, loop_decisions, settling
+from ordersketch_core.workspace import conflicts, settling
 from ordersketch_core.workspace.upgrade import SIDES
 from tests.support import SAMPLE, SAMPLE_WITH_LOOPS, assert_same, obo, ontologies
 
@@ -41,14 +40,14 @@ def parents(workspace, id):
 
 
 def choices(workspace):
-    (conflict,) = conflicts.waiting(workspace.draft).values()
-    return list(settling.choices(conflict, workspace.draft, SIDES))
+    (conflict,) = conflicts.waiting_conflicts(workspace.draft).values()
+    return list(settling.ways_to_settle(conflict, workspace.draft, SIDES))
 
 
 def settle(workspace, choice):
-    (key,) = conflicts.waiting(workspace.draft)
-    settling.settle(workspace, key, choice, SIDES)
-    assert not conflicts.waiting(workspace.draft)
+    (key,) = conflicts.waiting_conflicts(workspace.draft)
+    workspace.settle(key, choice)
+    assert not conflicts.waiting_conflicts(workspace.draft)
 
 
 def test_edits_apply_or_are_upstream_and_the_upgrade_can_be_undone(workspace):
@@ -128,8 +127,8 @@ def test_neither_side_leaves_an_orphan_when_a_parent_is_gone(workspace, gone, ch
 def test_a_replacement_keeps_its_own_name(workspace):
     workspace.rename("inf", "Contagion")
     workspace.upgrade(release(**INFECTION_RETIRED))
-    (key,) = conflicts.waiting(workspace.draft)
-    plan = workspace.plan(settling.settle, workspace, key, "replacement", SIDES)
+    (key,) = conflicts.waiting_conflicts(workspace.draft)
+    plan = workspace.plan(workspace.settle, key, "replacement")
     assert plan.changes["sentence"].tolist() == ["“Infectious disease” gains the related synonym “Contagion”."]
 
 
@@ -153,15 +152,15 @@ def test_another_ontology_is_a_concern(workspace):
 )
 def test_a_kept_loop_is_accounted_for(tmp_path, above_infection, status):
     workspace = osk.Workspace.create(tmp_path / "looped", release(inf="is_a: flu"))
-    loop_decisions.decide(workspace, workspace.model.loops[0], loop_decisions.Decision("keep", ("flu",)), "Asked")
+    workspace.decide_loop(workspace.model.loops[0], osk.Decision("keep", ("flu",)), "Asked")
     assert statuses(workspace, inf=f"is_a: {above_infection}", avian="is_a: flu") == [status]
 
 
 def test_a_removed_link_that_the_release_makes_a_genus_waits(workspace):
     workspace.move("flu", "inf", "lung")
     assert statuses(workspace, flu="name: Flu\nintersection_of: inf\nintersection_of: site lung") == ["conflicts"]
-    (key,) = conflicts.waiting(workspace.draft)
-    plan = workspace.plan(settling.settle, workspace, key, "edited", SIDES)
+    (key,) = conflicts.waiting_conflicts(workspace.draft)
+    plan = workspace.plan(workspace.settle, key, "edited")
     assert [concern.kind for concern in plan.concerns] == ["logic"]
 
 
@@ -311,4 +310,4 @@ def test_a_later_edit_of_the_same_point_takes_a_conflicts_place(workspace, metho
     plan = workspace.plan(getattr(workspace, method), *arguments)
     assert [concern.kind for concern in plan.concerns] == ["decision"] * (1 - waits)
     plan.apply()
-    assert len(conflicts.waiting(workspace.draft)) == waits
+    assert len(conflicts.waiting_conflicts(workspace.draft)) == waits

@@ -4,8 +4,7 @@ import tempfile
 from pathlib import Path
 
 import rdflib
-from hypothesis import settings
-from hypothesis import strategies as st
+from hypothesis import settings, strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 import ordersketch_core as osk
@@ -100,15 +99,15 @@ class PlannedCuration(RuleBasedStateMachine):
     def upgrade(self, changed):
         self.save(self.workspace.upgrade, release := self.release(changed), start=release)
 
-    @precondition(lambda self: conflicts.waiting(self.workspace.draft))
+    @precondition(lambda self: conflicts.waiting_conflicts(self.workspace.draft))
     @rule(which=picks, way=picks)
     def settle(self, which, way):
-        waiting = conflicts.waiting(draft := self.workspace.draft)
+        waiting = conflicts.waiting_conflicts(draft := self.workspace.draft)
         key = list(waiting)[which % len(waiting)]
         assert waiting[key].reason(draft, SIDES)
-        choices = list(settling.choices(waiting[key], draft, SIDES))
-        self.save(settling.settle, self.workspace, key, choices[way % len(choices)], SIDES)
-        assert key not in conflicts.waiting(self.workspace.draft)
+        choices = list(settling.ways_to_settle(waiting[key], draft, SIDES))
+        self.save(self.workspace.settle, key, choices[way % len(choices)])
+        assert key not in conflicts.waiting_conflicts(self.workspace.draft)
 
     @precondition(lambda self: self.past)
     @rule()

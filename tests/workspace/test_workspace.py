@@ -38,7 +38,6 @@ def test_history_says_who_what_and_why(workspace):
     [
         ("add_concept", ("flu", "Flu"), "taken"),
         ("add_concept", ("new", " "), "empty"),
-        ("add_concept", (42, "Flu"), "text"),
         ("add_concept", ("new", "New", ["nope"]), "nope"),
         ("add_link", ("flu", "infection"), "already"),
         ("remove_link", ("flu", "disease"), "no link"),

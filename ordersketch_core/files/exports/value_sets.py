@@ -1,11 +1,12 @@
 """A code list as a FHIR ValueSet."""
 
 import json
-from pathlib import Path
+from os import PathLike
 
 import numpy as np
 import pandas as pd
 
+from ordersketch_core.base.arguments import checked, expect_columns
 from ordersketch_core.base.errors import UsageError
 from ordersketch_core.base.strings import among, texts
 from ordersketch_core.files.formats import headers
@@ -24,6 +25,7 @@ def value_set_bytes(ontology: Ontology, concepts: pd.DataFrame, system: str | No
 
     The source's own codes cite no version, so any server has them. The others cite the exported CodeSystem's.
     """
+    expect_columns("concepts", concepts, "id", "label")
     if ontology.source.format == "icd10cm":  # chapters and blocks are no codes
         concepts = concepts[~concepts["id"].str.fullmatch(r"Chapter-\d+|\w{3}-\w{3}")]
     if concepts.empty:
@@ -46,6 +48,25 @@ def value_set_bytes(ontology: Ontology, concepts: pd.DataFrame, system: str | No
     ).encode()
 
 
-def write_value_set(ontology: Ontology, concepts: pd.DataFrame, path: str | Path, system: str | None = None) -> None:
+@checked
+def write_value_set(
+    ontology: Ontology, concepts: pd.DataFrame, path: str | PathLike[str], system: str | None = None
+) -> None:
+    """Write a code list as a FHIR ValueSet that names each code.
+
+    Args:
+        ontology: The ontology that the codes are of.
+        concepts: A table with id and label, such as `code_list` gives.
+        path: Ending in .json.
+        system: The URL of the source's code system. By default, that of the exported CodeSystem.
+
+    Raises:
+        UsageError: If the list holds no code.
+        WriteError: If the ending is wrong, the path is an input or a workspace, or the file cannot be written.
+
+    Example:
+        >>> model = osk.build(osk.read(osk.sample()))
+        >>> osk.write_value_set(model.ontology, osk.code_list(model, "Pneumonia"), "pneumonia.json")
+    """
     with writing(path, [".json"], ontology.source.inputs) as stream:
         stream.write(value_set_bytes(ontology, concepts, system))

@@ -26,7 +26,7 @@ class Retirements:
             if len(found := edited.successors(id)) != 1:
                 continue
             aliases = [value for kind, value in edited.stated_facts(edited.row(id)) if kind == ALIAS]
-            successors |= dict.fromkeys([id, *(alias for alias in aliases if not edited.concept(alias))], found[0])
+            successors |= dict.fromkeys([id, *(alias for alias in aliases if not edited.find(alias))], found[0])
             if edited.rows(texts([id]))[0] >= 0:
                 merged[id] = found[0]
         return cls(ids, successors, merged)

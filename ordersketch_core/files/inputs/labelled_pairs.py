@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pyarrow.compute as pc
 
+from ordersketch_core.base.arguments import checked
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.errors import ReadError
 from ordersketch_core.base.strings import Texts, among
 from ordersketch_core.embedding.labelled_pairs import LabelledPairs
-from ordersketch_core.files.file import File
+from ordersketch_core.files.file import FileLike, as_file
 from ordersketch_core.files.options import ReadOptions
 from ordersketch_core.files.table.doubts import refuse_lost_rows
 from ordersketch_core.files.table.purposes import Purpose, Role, unclaimed
@@ -58,13 +58,33 @@ LABELLED_PAIRS = Purpose(
 )
 
 
-def read_labelled_pairs(file: File, options: ReadOptions | None = None) -> LabelledPairs:
-    layout = LABELLED_PAIRS.read(file, options)
+@checked
+def read_labelled_pairs(file: FileLike, options: ReadOptions | None = None) -> LabelledPairs:
+    r"""Read rows of a narrower term, a broader term, and yes or no, for `Model.evaluate_pairs`.
+
+    Args:
+        file: The path of a table.
+        options: The table's sheet and header row, and the columns with the roles narrower, broader and label.
+
+    Returns:
+        The pairs, with their `notices`.
+
+    Raises:
+        ReadError: If a row cannot be read, or its label is not understood.
+        ColumnsUnclearError: If the three columns cannot be told.
+
+    Example:
+        >>> _ = Path("pairs.csv").write_text("Asthma,Lung disease,yes\nAsthma,Gout,no\n")
+        >>> osk.read_labelled_pairs("pairs.csv").related.tolist()
+        [True, False]
+    """
+    layout = LABELLED_PAIRS.read(file := as_file(file), options)
     sheet, labels = layout.sheet, layout.column("label")
     refuse_lost_rows(file.name, sheet.notices)
     if not len(sheet):
         raise ReadError(file.name, LABELLED_PAIRS.needs)
-    for row in np.flatnonzero(~_is_label(labels))[:1]:
+    if not (is_label := _is_label(labels)).all():
+        row = is_label.argmin()
         cause = f"the label “{labels[row]}” is not understood. Write yes or no."
         raise ReadError(file.name, cause, f"row {sheet.numbers[row]}")
     lower, upper = (_without_part_of_speech(layout.column(role)) for role in ("narrower", "broader"))

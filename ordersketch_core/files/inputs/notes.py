@@ -1,17 +1,18 @@
 """Notes from text files, or from a column of a table. They are only ever held in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordersketch_core.base.arguments import checked, expect_columns
 from ordersketch_core.base.errors import ReadError
 from ordersketch_core.base.notices import Notice
 from ordersketch_core.base.strings import TEXT, Texts, joined, texts
 from ordersketch_core.files.decoding import utf8
-from ordersketch_core.files.file import File
+from ordersketch_core.files.file import File, FileLike, as_files
 from ordersketch_core.files.options import ReadOptions
 from ordersketch_core.files.table.cells import matching
 from ordersketch_core.files.table.doubts import of_file, refuse_lost_rows
@@ -25,12 +26,32 @@ _RUNNING_TEXT = r"\pL \p{Ll}"
 
 @dataclass(frozen=True, eq=False)
 class Notes:
-    names: Texts
+    """Notes in memory, as `read_notes` gives them. Pass `texts` to `Model.tag`."""
+
+    names: Texts  # of their files or rows
     texts: Texts
     notices: Sequence[Notice] = ()
 
+    @checked
     def named(self, mentions: pd.DataFrame) -> pd.DataFrame:
-        """The mentions, with their notes' names in a second column."""
+        """Give mentions the names of their notes.
+
+        Args:
+            mentions: What `Model.tag` found in these notes' texts.
+
+        Returns:
+            The mentions, with a second column `note`.
+
+        Raises:
+            UsageError: If they have no column `document`.
+
+        Example:
+            >>> notes = osk.read_notes(osk.sample("notes.csv"))
+            >>> model = osk.build(osk.read(osk.sample()))
+            >>> notes.named(model.tag(notes.texts)).columns[:3].tolist()
+            ['document', 'note', 'start']
+        """
+        expect_columns("mentions", mentions, "document")
         named = mentions.copy()
         named.insert(1, "note", self.names.take(mentions["document"].to_numpy()).to_pandas().array)
         return named
@@ -61,12 +82,35 @@ NOTES = Purpose(
 )
 
 
+def single_note(name: str, text: str) -> Notes:
+    return Notes(texts([name]), texts([text]))
+
+
 def is_table(file: File) -> bool:
     return file.name.lower().endswith(ENDINGS)
 
 
-def read_notes(files: Sequence[File], options: ReadOptions | None = None) -> Notes:
-    """Each text file is one note; each row of a table is one."""
+@checked
+def read_notes(files: FileLike | Iterable[FileLike], options: ReadOptions | None = None) -> Notes:
+    """Read notes into memory. Each text file is one note, and so is each row of a table.
+
+    Args:
+        files: The path of a file, folder or archive, or a list of them.
+        options: For tables, the sheet and header row, and the columns with the roles text and name.
+
+    Returns:
+        The notes' `names`, `texts` and `notices`.
+
+    Raises:
+        ReadError: If a file is missing or no text, or a row cannot be read.
+        ColumnsUnclearError: If the column of notes cannot be told.
+
+    Example:
+        >>> notes = osk.read_notes(osk.sample("notes.csv"))
+        >>> len(notes.texts)
+        4
+    """
+    files = as_files(files)
     parts = [_from_table(file, options, len(files) > 1) if is_table(file) else _from_text(file) for file in files]
     names, notes = (
         pa.concat_arrays([texts([]), *(getattr(part, side) for part in parts)]) for side in ("names", "texts")
@@ -77,7 +121,7 @@ def read_notes(files: Sequence[File], options: ReadOptions | None = None) -> Not
 def _from_text(file: File) -> Notes:
     if file.head.startswith((b"%PDF", b"PK\x03\x04", b"{\\rtf")):
         raise ReadError(file.name, "it is a formatted document. Save it as plain text first.")
-    return Notes(texts([file.name]), texts([utf8(file).decode() if file.size else ""]))
+    return single_note(file.name, utf8(file).decode() if file.size else "")
 
 
 def _from_table(file: File, options: ReadOptions | None, among_others: bool) -> Notes:

@@ -1,7 +1,6 @@
 """Users' files of pairs to score, and of counts or annotations to weigh concepts by."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
@@ -10,28 +9,24 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordersketch_core.base.arguments import checked
 from ordersketch_core.base.errors import ColumnsUnclearError, ReadError
 from ordersketch_core.base.notices import Notice, listing
 from ordersketch_core.base.phrasing import counted
 from ordersketch_core.base.strings import flags
-from ordersketch_core.files.file import File
+from ordersketch_core.files.file import FileLike, as_file
 from ordersketch_core.files.options import ReadOptions
 from ordersketch_core.files.table.purposes import Purpose, Role, unclaimed
 from ordersketch_core.files.table.sheet import Roles, Sheet
 from ordersketch_core.hierarchy.lookup import Index
 from ordersketch_core.model import Model
+from ordersketch_core.similarity.exact import MEASURES
 from ordersketch_core.similarity.information import Information
 
 _STEM = "(?:id|concept|term|word|code|label)"
 _NUMBER = r"[0-9]+(?:\.[0-9]+)?(?:[Ee][+-]?[0-9]{1,2})?"
 # As HPO's annotations write it: none of the patients, or the term Excluded.
 _NEVER = r"^(?:0+(?:[.,]0+)?\s*%?|0+/\d+|HP:0040285)$"
-
-
-@dataclass(frozen=True)
-class ScoredPairs:
-    table: pa.Table  # the file's columns, and one for each measure; empty where a row was not resolved
-    notices: list[Notice]
 
 
 def pairs_to_score(model: Model) -> Purpose:
@@ -62,23 +57,50 @@ def counts_or_annotations(model: Model) -> Purpose:
         found = {column: _concept_count(model, sheet, column) for column in sheet.columns}
         concept = sorted(filter(found.get, headed["concept"] or found), key=lambda column: -found[column])
         concept = (concept or headed["concept"])[:1]
-        return {role: [at for at in columns if [at] != concept] for role, columns in headed.items()} | {
-            "concept": concept
-        }
+        others = {role: [column for column in columns if column not in concept] for role, columns in headed.items()}
+        return others | {"concept": concept}
 
     needs = "it needs the columns concept and count, or item and concept."
     return Purpose(needs, roles, guess, partial(_is_concept, model))
 
 
-def score_file(
+@checked
+def score_pairs(
     model: Model,
-    file: File,
-    measures: Sequence[str],
+    file: FileLike,
+    measures: str | Sequence[str] = "lch",
     information: Information | None = None,
     options: ReadOptions | None = None,
-) -> ScoredPairs:
-    """Score each row's two ids or terms."""
-    layout = pairs_to_score(model).read(file, options)
+) -> tuple[pd.DataFrame, list[Notice]]:
+    r"""Score each row of a table that has two ids or terms.
+
+    Args:
+        model: The model to score by.
+        file: The path of the table.
+        measures: One or several of the measures of `Model.similarity`, or "all".
+        information: Information content of your own, from `Model.information` or `read_information`. By default, it
+            comes from the hierarchy.
+        options: The table's sheet and header row, and the columns with the roles first and second.
+
+    Returns:
+        The table with a further column for each measure; and notices. A row that does not name two concepts has NaN,
+        and a notice.
+
+    Raises:
+        ReadError: If the table cannot be read.
+        ColumnsUnclearError: If the two columns cannot be told.
+        UsageError: If a measure is unknown.
+
+    Example:
+        >>> model = osk.build(osk.read(osk.sample()))
+        >>> _ = Path("pairs.csv").write_text("id1,id2\nViral pneumonia,Pneumonia\n")
+        >>> scores, notices = osk.score_pairs(model, "pairs.csv", "path")
+        >>> scores["path"].tolist()
+        [0.5]
+    """
+    measures = [measures] if isinstance(measures, str) else list(measures)
+    measures = MEASURES if "all" in measures else measures
+    layout = pairs_to_score(model).read(as_file(file), options)
     sheet, notices = layout.sheet, layout.sheet.notices[:]
     table = pa.table({sheet.unique_title(column): cells for column, cells in sheet.columns.items()})
     first, second = (model.lookup.resolve(layout.column(role)) for role in ("first", "second"))
@@ -93,13 +115,36 @@ def score_file(
         reasons = [side.problems[place] for side in (first, second) if place in side.problems]
         number = sheet.numbers[place]
         notices.append(Notice(f"Row {number:,}: {'; '.join(reasons)}.", "skipped", 1, [f"row {number}"]))
-    return ScoredPairs(table, notices)
+    return table.to_pandas(), notices
 
 
-def read_information(model: Model, file: File, options: ReadOptions | None = None) -> tuple[Information, list[Notice]]:
-    """Information content from rows of concept and count, or of item and concept; and notices."""
+@checked
+def read_information(
+    model: Model, file: FileLike, options: ReadOptions | None = None
+) -> tuple[Information, list[Notice]]:
+    r"""Read information content from rows of a concept and its count, or of an item and a concept that it has.
+
+    Args:
+        model: The model that it is for.
+        file: The path of a table, such as phenotype.hpoa.
+        options: The table's sheet and header row, and the columns with the roles concept, count, item and qualifier.
+
+    Returns:
+        What `Model.similarity` takes as `information`; and notices of the rows that were left out.
+
+    Raises:
+        ReadError: If the table or a count cannot be read.
+        ColumnsUnclearError: If the columns cannot be told.
+
+    Example:
+        >>> model = osk.build(osk.read(osk.sample()))
+        >>> _ = Path("counts.csv").write_text("concept,count\nAsthma,1\nGout,3\n")
+        >>> information, notices = osk.read_information(model, "counts.csv")
+        >>> model.similarity("Asthma", "Asthma", "resnik", information).round(2).tolist()
+        [1.39]
+    """
     purpose = counts_or_annotations(model)
-    layout = purpose.read(file, options)
+    layout = purpose.read(file := as_file(file), options)
     if not layout.roles.keys() & {"count", "item"}:
         raise ColumnsUnclearError(file.name, purpose.needs)
     is_absent = flags(pc.equal(pc.utf8_upper(layout.column("qualifier")), "NOT"))

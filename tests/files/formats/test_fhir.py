@@ -4,8 +4,7 @@ from dataclasses import replace
 import pytest
 from fhir.resources.codesystem import CodeSystem
 from fhir.resources.R4B.codesystem import CodeSystem as OlderCodeSystem
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import ordersketch_core as osk
 from ordersketch_core.base.errors import LimitError, ReadError

@@ -21,7 +21,6 @@ from ordersketch_core.files.reading import read_bytes
 from ordersketch_core.files.sssom import sssom_bytes
 from ordersketch_core.files.writing import write_bytes
 from ordersketch_core.ontology.iris import OBO
-from ordersketch_core.workspace import merges
 from tests.support import SAMPLE, assert_same, ontology_of
 
 EFO = b"""format-version: 1.4
@@ -140,7 +139,7 @@ def test_merged_concepts_keep_their_iris(second, tmp_path):
     workspace, second = osk.Workspace.create(tmp_path / "w", ontology_of([], ["W:1"])), SOURCES[second]()
     first = workspace.ontology
     merged = osk.merge(first, second, osk.align(first, second))
-    merges.apply(workspace, first, merged, second.source.name)
+    workspace.merge(second)
     assert workspace.history()["what"][0].startswith("Merged in")
     for ontology in (merged, workspace.ontology, osk.Workspace.open(workspace.path).ontology):
         assert iris(ontology).items() > iris(second).items()

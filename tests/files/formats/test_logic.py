@@ -6,8 +6,7 @@ from dataclasses import replace
 import fastobo
 import pytest
 import rdflib
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from rdflib import OWL, URIRef
 
 import ordersketch_core as osk

@@ -7,8 +7,7 @@ from collections import Counter
 
 import fastobo
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from rdflib import URIRef
 from rdflib.compare import isomorphic
 

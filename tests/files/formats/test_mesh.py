@@ -1,8 +1,7 @@
 import contextlib
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import ordersketch_core as osk
 from ordersketch_core.base.errors import OrderSketchError, ReadError

@@ -4,8 +4,7 @@ import warnings
 import networkx as nx
 import pronto
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from ordersketch_core.base import progress
 from ordersketch_core.base.errors import OrderSketchError, ReadError

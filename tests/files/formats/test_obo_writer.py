@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import fastobo
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from ordersketch_core.base.errors import WriteError
 from ordersketch_core.files.reading import read, read_bytes

@@ -3,8 +3,7 @@ import json
 
 import fastobo
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import ordersketch_core as osk
 from ordersketch_core.base.errors import LimitError, ReadError

@@ -6,8 +6,7 @@ import random
 import pronto
 import pytest
 import rdflib
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from rdflib import OWL, RDFS, SKOS, Literal, URIRef
 from rdflib.compare import isomorphic
 

@@ -5,8 +5,7 @@ from datetime import date
 
 import openpyxl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from ordersketch_core.base.errors import ColumnsUnclearError, LimitError, OrderSketchError, ReadError, UsageError
 from ordersketch_core.files.decoding import utf8

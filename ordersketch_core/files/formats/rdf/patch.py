@@ -11,8 +11,7 @@ from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.errors import WriteError
 from ordersketch_core.base.ragged import pair_keys
 from ordersketch_core.base.strings import among, flags, hashes, texts
-from ordersketch_core.files.formats.rdf import header
-from ordersketch_core.files.formats.rdf import vocabulary as v
+from ordersketch_core.files.formats.rdf import header, vocabulary as v
 from ordersketch_core.files.formats.rdf.carry_over import carried_over
 from ordersketch_core.files.formats.rdf.editor import Editor, source_phrasing
 from ordersketch_core.files.formats.rdf.expressions import Lists, statement_hashes

@@ -14,8 +14,7 @@ from pyoxigraph import NamedNode, RdfFormat, parse, serialize
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.errors import WriteError
 from ordersketch_core.base.strings import TEXT, Texts, buffers, flags, joined, renamed, repeated, texts
-from ordersketch_core.files.formats.rdf import header
-from ordersketch_core.files.formats.rdf import vocabulary as v
+from ordersketch_core.files.formats.rdf import header, vocabulary as v
 from ordersketch_core.files.formats.rdf.graph import literals, triples
 from ordersketch_core.ontology.iris import to_ids
 from ordersketch_core.ontology.kinds import DISJOINT, EQUIVALENT, IS_A, RELATION, REPLACED_BY, SYNONYM

@@ -1,0 +1,1 @@
+from .order_codes import WIDTHS as WIDTHS
