@@ -40,18 +40,19 @@ def version(ontology: Ontology) -> str:
     """The release's version. An edited ontology has its own, which depends on its content alone."""
     if not ontology.source.identity.is_edited:
         return ontology.source.identity.version
-    ids, concepts, links, facts = hashes(ontology.ids), ontology.concept_table, ontology.link_table, ontology.fact_table
+    ids = hashes(ontology.ids)
+    concepts, links, facts = ontology.concept_table, ontology.link_table, ontology.fact_table
     marks = (2 * flags(concepts["retired"]) + flags(concepts["placeholder"])).astype(np.uint64)
     tables = [
         [ids, hashes(ontology.labels), hashes(texts(concepts["definition"])), marks],
         [ids[links["child"].to_numpy()], ids[links["parent"].to_numpy()]],
         [ids[facts["concept"].to_numpy()], hashes(texts(facts["kind"])), hashes(texts(facts["value"]))],
     ]
-    sums = []  # in which the order of rows does not count
-    for rows, *columns in tables:
+    sums = []
+    for row_hashes, *columns in tables:
         for column in columns:
-            rows = mixed(rows) + column
-        sums.append(int(mixed(rows).sum()))
+            row_hashes = mixed(row_hashes) + column
+        sums.append(int(mixed(row_hashes).sum()))  # a sum does not depend on the order of rows
     return LOCAL_VERSION + hashlib.sha256(str(sums).encode()).hexdigest()[:12]
 
 
@@ -86,7 +87,7 @@ def declarations(values: Iterable[str]) -> list[Declaration]:
 
 
 def stated_identity(iri: str, version: str, declared: Iterable[Declaration], relations: Mapping[str, str]) -> Identity:
-    """If bare ids are of several namespaces, none is known to be of any."""
+    """The identity that a header states. Ids with no prefix get a namespace only if exactly one is declared."""
     declared = list(declared)
     bare = {namespace for prefix, namespace in declared if not prefix}
     prefixes = {prefix: namespace for prefix, namespace in declared if prefix}
@@ -94,14 +95,14 @@ def stated_identity(iri: str, version: str, declared: Iterable[Declaration], rel
 
 
 def with_derivation(identity: Identity, releases: Sequence[str]) -> Identity:
-    """`releases` are the values of `DERIVED_FROM`. Only in an export of ours is the first known to be a release."""
+    """Record the first value of `DERIVED_FROM` as the original release, if OrderSketch wrote the file after edits."""
     return replace(identity, derived_from=releases[0]) if releases and LOCAL_VERSION in identity.version else identity
 
 
 def import_notices(names: list[str]) -> list[Notice]:
-    return (
-        [listing(f"{counted(len(names), 'import')} listed, not fetched:", "skipped", names, most=20)] if names else []
-    )
+    if not names:
+        return []
+    return [listing(f"{counted(len(names), 'import')} listed, not fetched:", "skipped", names, most=20)]
 
 
 def implied(iris: Texts) -> list[Declaration]:

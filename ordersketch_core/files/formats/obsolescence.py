@@ -15,8 +15,9 @@ OBSOLETE_CLASS = PREFIXES["oboInOwl"] + "ObsoleteClass"  # older files put what 
 
 
 def with_obsolete_labels_named(ontology: Ontology) -> Ontology:
-    """A label is too weak a sign to retire a concept by, so it gets a notice."""
+    """Add a notice of live concepts whose labels start with "obsolete". A label alone does not retire a concept."""
     labels = ontology.labels[: len(ontology)]
+    # A cheap filter first, so that the regular expression sees few labels.
     rows = np.flatnonzero(flags(pc.starts_with(labels, "obsolete")) | flags(pc.starts_with(labels, "O")))
     rows = rows[flags(pc.match_substring_regex(labels.take(rows), "(?i)^obsolete[ :_]"))]
     if not len(rows):

@@ -14,8 +14,8 @@ from ordersketch_core.ontology.ontology import Ontology
 @dataclass(frozen=True)
 class Retirements:
     ids: list[str]
-    successors: dict[str, str]  # by id or alias, of those that have exactly one
-    merged: dict[str, str]  # the successors that also inherit what was said of a concept, by its id
+    successors: dict[str, str]  # from a retired id or its alias to the successor, where there is exactly one
+    merged: dict[str, str]  # the same, for ids that became aliases: their successors also inherit their axioms
 
     @classmethod
     def since(cls, retired_in_source: Texts, edited: Ontology) -> "Retirements":
@@ -38,8 +38,9 @@ class Retirements:
     def inherited(self, axioms: Iterable[tuple[int, str, int]]) -> dict[int, str]:
         """The successor that each axiom of a merged concept moves to, by its row.
 
-        `axioms` has a row, a concept and a form for those of merged concepts and their successors. The form is 0
-        unless the axiom is a definition, of which a successor takes none in a form that it has already.
+        `axioms` holds (row, concept id, form) for the axioms of merged concepts and of their successors. The form
+        numbers a definition's operator, such as intersection or union, and is 0 for other axioms.
+        A definition moves only if the successor has none of that form yet.
         """
         definers: dict[tuple[str, int], str] = {}
         heirs = {}
@@ -50,7 +51,7 @@ class Retirements:
         return heirs
 
     def losses(self, still_named: Collection[str]) -> list[Notice]:
-        """What to say, given the ids that the source's unread statements name."""
+        """A notice of the ids in `still_named` that were retired with no successor."""
         ids = [id for id in self.unreplaced if id in still_named]
         sentence = "Logical statements that OrderSketch does not read still name what was retired with no replacement"
         return [listing(f"{sentence}:", "info", ids)] if ids else []

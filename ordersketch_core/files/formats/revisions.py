@@ -1,4 +1,4 @@
-"""The logical definitions that were changed, which a patch edits where they stand."""
+"""Find the logical definitions that were changed, so that a patch can edit them in place."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -15,24 +15,24 @@ class Revision(NamedTuple):
     kind: str
     old: str
     new: str
-    redirects: dict[Condition, Condition]  # for conditions that gave way to one about their concept's successor
+    redirects: dict[Condition, Condition]  # old condition to new, where a successor replaced the concept it names
 
 
 def revisions(stated: pa.Table, edited: Ontology) -> list[Revision]:
-    """Where one of the `stated` definitions, which are by id, went and one of the same kind came.
+    """The definitions in `stated` (the source's facts, by id) that `edited` replaces with one of the same kind.
 
     A partly read definition counts only if it was merely redirected. Otherwise it is another definition,
     to which the unread parts of the old one do not belong.
     """
     columns = ["concept", "kind", "value"]
-    theirs, ours = (it.select(columns) for it in (stated, edited.by_id(edited.facts(LOGICAL, retired=True))))
-    removed, added = (
-        one.join(other, columns, join_type="left anti", use_threads=False)
-        for one, other in [(theirs, ours), (ours, theirs)]
-    )
+    in_source = stated.select(columns)
+    in_edited = edited.by_id(edited.facts(LOGICAL, retired=True)).select(columns)
+    removed = in_source.join(in_edited, columns, join_type="left anti", use_threads=False)
+    added = in_edited.join(in_source, columns, join_type="left anti", use_threads=False)
     pairs = removed.join(added, ["concept", "kind"], join_type="inner", right_suffix="_new", use_threads=False)
     rows = sorted({(row["concept"], row["kind"], row["value"], row["value_new"]) for row in pairs.to_pylist()})
-    counts, found = Counter(row[:2] for row in rows), []
+    counts = Counter((concept, kind) for concept, kind, _, _ in rows)
+    found = []
     for concept, kind, old, new in rows:
         before, after = set(conditions(old)), set(conditions(new))
         redirects = {

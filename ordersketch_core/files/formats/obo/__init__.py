@@ -33,13 +33,15 @@ def write(ontology: Ontology, stream: IO[bytes], ending: str) -> None:
 
 
 def losses(ontology: Ontology, ending: str) -> list[Notice]:
-    facts, held, found = ontology.fact_table, writer.held(ontology), []
-    has_retired, has_partial = len(ontology.ids) > len(ontology), len(ontology.facts(PARTLY_READ, retired=True)) > 0
+    found = []
+    held = writer.held(ontology)
+    has_retired = len(ontology.ids) > len(ontology)
+    has_partial = len(ontology.facts(PARTLY_READ, retired=True)) > 0
     if (has_retired or has_partial) and (original := ontology.source.original("obo")):
         source = _document(ontology, original)
         found += left_behind(source, ontology)
         held = patch.held(carried_over(source, ontology), ontology) if has_partial else held
-    lost = facts.filter(~held)
+    lost = ontology.fact_table.filter(~held)
     kinds = [kind for kind in pc.unique(lost["kind"]).to_pylist() if not writer.can_hold(kind)]
     is_unknown, ids = among(lost["kind"], kinds), ontology.by_id(lost)["concept"]
     if kinds:

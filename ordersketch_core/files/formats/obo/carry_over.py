@@ -39,7 +39,8 @@ def carried_over(document: Document, edited: Ontology) -> Document:
     retirements = _retirements(document, edited)
     if not retirements.ids:
         return document
-    editor, heirs = Editor(document), _heirs(document, retirements)
+    editor = Editor(document)
+    heirs = _heirs(document, retirements)
     own = document.rows_of(texts(retirements.ids), *_AXIOMS)
     others = np.setdiff1d(_logical_rows(document, *_AXIOMS), own, assume_unique=True)
     positions, ids = _mentions(editor, others)
@@ -51,19 +52,26 @@ def carried_over(document: Document, edited: Ontology) -> Document:
         line._replace(stanza=heirs.get(line.row, line.stanza))
         for line in _lines(editor, changed, retirements.successors, edited)
     ]
-    homes = texts([line.stanza for line in lines if isinstance(line.stanza, str)])
-    is_near = np.isin(document.stanza[others], document.stanza[redirected])
-    standing = np.setdiff1d(np.union1d(others[is_near], document.rows_of(homes, *_AXIOMS)), changed)
-    said = {(line.stanza, line.claim) for line in _lines(editor, standing, {}, edited)}
+    target_ids = texts([line.stanza for line in lines if isinstance(line.stanza, str)])
+    shares_stanza = np.isin(document.stanza[others], document.stanza[redirected])
+    unchanged = np.setdiff1d(np.union1d(others[shares_stanza], document.rows_of(target_ids, *_AXIOMS)), changed)
+    new = _without_repeats(lines, _lines(editor, unchanged, {}, edited))
+    staying = [line for line in new if line.row not in heirs]
+    places = editor.line(np.array([line.row for line in staying], np.int64))
+    editor.insert(places, texts([line.text for line in staying]))
+    _move(editor, [line for line in new if line.row in heirs], edited)
+    return Document(editor.text())
+
+
+def _without_repeats(lines: list[_Line], existing: Iterator[_Line]) -> list[_Line]:
+    """Leave out the lines that their stanza already has, and any is_a from a term to itself."""
+    said = {(line.stanza, line.claim) for line in existing}
     new = []
     for line in lines:
         if (line.stanza, line.claim) not in said and line.claim[:2] != ("is_a:", line.stanza):
             said.add((line.stanza, line.claim))
             new.append(line)
-    staying = [line for line in new if line.row not in heirs]
-    editor.insert(editor.line(np.array([line.row for line in staying], np.int64)), texts([it.text for it in staying]))
-    _move(editor, [line for line in new if line.row in heirs], edited)
-    return Document(editor.text())
+    return new
 
 
 def left_behind(document: Document, edited: Ontology) -> list[Notice]:
@@ -93,7 +101,7 @@ def _logical_rows(document: Document, *tags: Tag) -> Array:
 
 
 def _mentions(editor: Editor, rows: Array) -> tuple[Array, Texts]:
-    """Each id that these rows name, as a value or a gci_filler, beside its row's position."""
+    """Positions in `rows`, and the id that each names as its value or as a gci_filler."""
     unread = np.flatnonzero(editor.document.clauses.tags[rows] == Tag.UNREAD.value)
     fillers = texts(pc.struct_field(pc.extract_regex(editor.around(rows[unread])[1], _FILLER), "id"))
     ids = pa.concat_arrays([editor.document.references(rows), to_ids(fillers)])
@@ -101,9 +109,10 @@ def _mentions(editor: Editor, rows: Array) -> tuple[Array, Texts]:
 
 
 def _heirs(document: Document, retirements: Retirements) -> dict[int, str]:
+    """For each row that moves to another term, that term's id."""
     rows = document.rows_of(texts([*retirements.merged, *retirements.merged.values()]), *_AXIOMS)
     words = document.clauses.words[rows]
-    forms = words * np.isin(words, (Tag.INTERSECTION_OF, Tag.UNION_OF))
+    forms = np.where(np.isin(words, (Tag.INTERSECTION_OF, Tag.UNION_OF)), words, 0)
     return retirements.inherited(zip(rows.tolist(), document.owners(rows).to_pylist(), forms.tolist(), strict=True))
 
 
@@ -118,14 +127,15 @@ def _lines(editor: Editor, rows: Array, successors: Mapping[str, str], edited: O
         return filler["key"] + spellings[id] if id in spellings else filler[0]
 
     columns = (editor.lines.take(editor.line(rows)), *editor.around(rows), document.references(rows))
-    for row, line, start, end, id in zip(rows.tolist(), *(it.to_pylist() for it in columns), strict=True):
-        value, end = line[len(start) : -len(end)], re.sub(_FILLER, refilled, end.rstrip("\r\n"))
-        modifiers = _BEFORE_COMMENT.findall(end)[0].rstrip()
-        text = start + (spellings[id] + modifiers + comments[id] if id in successors else value + end) + "\n"
+    for row, line, before, after, id in zip(rows.tolist(), *(column.to_pylist() for column in columns), strict=True):
+        value = line[len(before) : -len(after)]
+        after = re.sub(_FILLER, refilled, after.rstrip("\r\n"))
+        modifiers = _BEFORE_COMMENT.findall(after)[0].rstrip()
+        rest = spellings[id] + modifiers + comments[id] if id in successors else value + after
         meaning = modifiers.strip() if document.clauses.tags[row] == Tag.UNREAD else ""
         term = document.term[row]
         stanza = document.ids[term].as_py() if term >= 0 else int(document.stanza[row])
-        yield _Line(row, stanza, ("".join(start.split()), successors.get(id, id), meaning), text)
+        yield _Line(row, stanza, ("".join(before.split()), successors.get(id, id), meaning), f"{before}{rest}\n")
 
 
 def _move(editor: Editor, lines: list[_Line], edited: Ontology) -> None:

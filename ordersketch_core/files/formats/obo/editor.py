@@ -22,8 +22,9 @@ _USUAL_ORDER = [
 
 class Editor:
     def __init__(self, document: Document) -> None:
-        self.document, text = document, document.clauses.text
+        self.document = document
         self.newline = document.newline
+        text = document.clauses.text
         data = np.frombuffer(text if text.endswith((b"\n", b"\r")) else text + self.newline, np.uint8)
         is_lf = data == ord("\n")
         ends_line = is_lf | (data == ord("\r")) & ~np.append(is_lf[1:], False)
@@ -37,7 +38,7 @@ class Editor:
         return as_bytes(in_order([(kept, self.lines.take(kept)), *self.insertions]))
 
     def spelling(self, source: Source) -> Spelling:
-        """One that writes the document's own ids as it does."""
+        """A `Spelling` that writes the document's existing ids exactly as the document has them."""
         document = self.document
         rows = np.concatenate([document.id_rows, document.typedef_rows])
         return Spelling(local_namespace(source), document.references(rows), document.clauses.values(rows))
@@ -78,6 +79,7 @@ class Editor:
         return int(line)
 
     def _slices(self, starts: Array, ends: Array) -> Texts:
+        """The text of byte ranges that do not overlap. Cut at all their bounds, they are every second piece."""
         order = np.argsort(starts)
         cuts = np.append(0, np.column_stack([starts[order], ends[order]]))
         return from_buffers(cuts, self.lines.buffers()[2]).take(2 * np.argsort(order) + 1)

@@ -19,7 +19,9 @@ class Spelling:
     """
 
     def __init__(self, local: str, ids: Texts = (), written: Texts = ()) -> None:
-        self._local, self._index, self._ids, self._written = local, StringIndex(texts(ids)), texts(ids), texts(written)
+        self._local = local
+        self._ids, self._written = texts(ids), texts(written)
+        self._index = StringIndex(self._ids)
 
     def __call__(self, ids: Texts) -> Texts:
         ids = texts(ids)

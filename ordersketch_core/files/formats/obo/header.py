@@ -65,7 +65,8 @@ def revised(header: bytes, source_ids: Texts, edited: Ontology, newline: bytes) 
         ]
     )
     if edited.source.identity.is_edited:
-        header, lines = _VERSION_LINE.sub(b"", header), [*_version_lines(edited), *lines]
+        header = _VERSION_LINE.sub(b"", header)
+        lines = [*_version_lines(edited), *lines]
     place = first.end() if (first := _FIRST_LINE.search(header)) else 0
     return header[:place] + b"".join(line.encode() + newline for line in lines) + header[place:]
 

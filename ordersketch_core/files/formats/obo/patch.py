@@ -23,7 +23,7 @@ from ordersketch_core.ontology.kinds import ALIAS, ALL_OF, ANY_OF, LOGICAL, PART
 from ordersketch_core.ontology.logic_columns import of_kinds, split_conditions, with_linked_genera
 from ordersketch_core.ontology.ontology import Ontology
 
-_ROUNDS = 6
+_MOST_ROUNDS = 6  # of reading and patching, before giving up; set by judgement
 _TAG_OF_FIELD = dict(zip(FIELDS, (Tag.NAME, Tag.DEF, Tag.PLACEHOLDER, Tag.IS_OBSOLETE), strict=True))
 
 
@@ -35,14 +35,14 @@ def patched(original: bytes, source: Document, edited: Ontology) -> bytes:
     """
     document = carried_over(source, edited)
     edited = replace(edited, fact_table=edited.fact_table.filter(held(document, edited)))
-    mark = codecs.BOM_UTF8 if original.startswith(codecs.BOM_UTF8) else b""
-    for _ in range(_ROUNDS):
+    bom = codecs.BOM_UTF8 if original.startswith(codecs.BOM_UTF8) else b""
+    for _ in range(_MOST_ROUNDS):
         stated = document.ontology()
         if not (differences := compare(stated, edited)):
             if document is source:
                 return original
             top = header.revised(document.header, source.ids, edited, document.newline)
-            return mark + top + document.clauses.text[len(document.header) :]
+            return bom + top + document.clauses.text[len(document.header) :]
         document = Document(_Patch(document, stated, edited, differences).applied())
     raise WriteError(f"The edits cannot be written into {edited.source.name}. Choose another format.")
 
@@ -54,7 +54,7 @@ def held(document: Document, edited: Ontology) -> Array:
     ontology = document.ontology()
     stated = ontology.by_id(ontology.facts(PARTLY_READ, retired=True))
     unchanged = partial.join(stated, ["concept", "value"], join_type="left semi", use_threads=False)["concept"]
-    return writer.held(edited, unchanged.to_pylist() + [it.concept for it in revisions(stated, edited)])
+    return writer.held(edited, unchanged.to_pylist() + [revision.concept for revision in revisions(stated, edited)])
 
 
 class _Patch(Editor):
@@ -74,7 +74,7 @@ class _Patch(Editor):
     def _remove_concepts(self) -> None:
         terms = self.document.term[self.document.rows_of(self.differences.removed["id"], Tag.ID)]
         for first, end in zip(*self.stanza_lines(terms), strict=True):
-            self.kept[first:end] = flags(pc.starts_with(self.lines[first:end], "!"))
+            self.kept[first:end] = flags(pc.starts_with(self.lines[first:end], "!"))  # comment lines stay
 
     def _remove_links(self) -> None:
         removed = self.differences.removed_links
@@ -100,12 +100,14 @@ class _Patch(Editor):
         """Take out the conditions that definitions have lost. Returns the links and facts to add."""
         document, differences = self.document, self.differences
         links, facts = differences.added_links, differences.added_facts
-        removed, added = (it.filter(of_kinds(it, LOGICAL)) for it in (differences.removed_facts, facts))
+        removed, added = (table.filter(of_kinds(table, LOGICAL)) for table in (differences.removed_facts, facts))
         if not len(touched := pa.concat_tables([removed, added])):
             return links, facts
         rows = document.rows_of(touched["concept"], *document.CONDITION_TAGS)
         stated = with_linked_genera(document.conditions(rows), self.old.ids, self.aliases)
-        rows, stated, wanted = stated["row"].to_numpy(), stated.drop_columns(["axiom", "row"]), _conditions(added)
+        rows = stated["row"].to_numpy()
+        stated = stated.drop_columns(["axiom", "row"])
+        wanted = _conditions(added)
         gone = _matching(rows, stated.select(["concept", "kind"]), _conditions(touched))
         gone = np.setdiff1d(gone, _matching(rows, stated, wanted))
         partly_read = added["concept"].filter(of_kinds(added, PARTLY_READ))
@@ -113,7 +115,8 @@ class _Patch(Editor):
         new = wanted.join(stated, stated.column_names, join_type="left anti", use_threads=False)
         new = pa.table([new["concept"], new["kind"], joined(new["relation"], " ", new["id"])], schema=facts.schema)
 
-        # Where a definition alone stated the old conditions, it alone states the new. The next round adds any others.
+        # If the old conditions had no is_a or relationship lines beside the definition, the new ones get none.
+        # Links and relations that the definition does not imply are added in the next round.
         changed = added["concept"].filter(among(added["concept"], removed["concept"]))
         plain = document.rows_of(changed, Tag.IS_A, Tag.RELATIONSHIP)
         alone = changed.filter(~among(changed, document.owners(plain[~self.kept[self.line(plain)]])))
@@ -132,7 +135,7 @@ class _Patch(Editor):
             _matching(holding, pa.table(document.facts(holding)), relations),
         )
         holding = np.setdiff1d(holding, repeats)
-        words = texts(["is_a", "relationship"]).take((tags[holding - 1] == Tag.KEY.value).astype(np.int8))
+        words = texts(pc.if_else(tags[holding - 1] == Tag.KEY.value, "relationship", "is_a"))
         rests = pc.replace_substring_regex(self.lines.take(self.line(holding)), "^[^:]*", "", max_replacements=1)
         self.insertions.append((self.line(holding), joined(words, rests)))
 
@@ -159,12 +162,13 @@ class _Patch(Editor):
         return np.setdiff1d(self.new.id_index.find(ids), concepts)
 
     def _add(self, links: pa.Table, facts: pa.Table, unstated: list[Array]) -> None:
+        """Write new lines and stanzas. `unstated` has, for each of `FIELDS`, the concepts that may need its line."""
         document, new, differences = self.document, self.new, self.differences
         children, parents, subjects, added = (
             new.id_index.find(texts(ids))
             for ids in (links["child"], links["parent"], facts["concept"], differences.added["id"])
         )
-        term_of = np.full(len(new.ids) + 1, len(document.ids))  # the spare place takes removed concepts
+        term_of = np.full(len(new.ids) + 1, len(document.ids))  # a removed concept has the row -1: the extra entry
         np.minimum.at(term_of, new.id_index.find(document.ids), np.arange(len(document.ids)))
         has_stanza = term_of < len(document.ids)
         touched = np.unique(np.concatenate([added, children, subjects, *unstated]))
@@ -184,13 +188,13 @@ class _Patch(Editor):
                 batch = batch.filter(known)
                 tag = Tag(scan(batch[0].as_py().encode()).tags[-1])
                 self.insert(self.anchors(term_of[rows[known]], tag), batch)
-        stanzas = writer.in_order([(rows[~has_stanza[rows]], it.filter(~has_stanza[rows])) for rows, it in lines])
+        stanzas = writer.in_order([(rows[~has_stanza[rows]], batch.filter(~has_stanza[rows])) for rows, batch in lines])
         self.insert(np.full(len(stanzas), self.end_of_terms()), stanzas)
         self.insert(np.array([len(self.lines)]), texts([writer.typedefs(new, facts, relation_ids, spell)]))
 
 
 def _matching(rows: Array, meanings: pa.Table, wanted: pa.Table) -> Array:
-    """The rows whose meaning is among the wanted ones."""
+    """Those of `rows` that state something in `wanted`. `meanings` has what each row states."""
     clauses = meanings.append_column("row", pa.array(rows))
     return clauses.join(wanted, meanings.column_names, join_type="left semi", use_threads=False)["row"].to_numpy()
 

@@ -31,7 +31,10 @@ _KIND_OF_TAG = [KINDS.get(tag, "") for tag in Tag]
 
 
 class Document:
-    """An OBO text. A *row* numbers a clause, and a *term* numbers a [Term] stanza that has an id."""
+    """An OBO text. A *row* numbers a clause, and a *term* numbers a [Term] stanza that has an id.
+
+    A relationship, differentia or annotation takes two rows: ``row - 1`` is its `Tag.KEY`, which holds its name.
+    """
 
     FACT_TAGS = (*KINDS, Tag.RELATIONSHIP, Tag.DIFFERENTIA, Tag.ANNOTATION)
     CONDITION_TAGS = (Tag.INTERSECTION_OF, Tag.DIFFERENTIA, Tag.UNION_OF, Tag.UNREAD, Tag.SLOPPY)
@@ -40,16 +43,16 @@ class Document:
         self.clauses = clauses = scan(text)
         opens = clauses.where(Tag.TERM, Tag.TYPEDEF, Tag.INSTANCE, Tag.ODD_STANZA)
         marks = np.flatnonzero(opens | clauses.where(Tag.ID))
-        # An id that follows another has lost its header. Its lines must not go to the stanza above.
         is_id = ~opens[marks]
+        # An id that follows another has lost its header. Its lines must not go to the stanza above.
         self.headless = marks[is_id & np.append(True, is_id[:-1])]
         headers = marks[~is_id]
         opens[self.headless] = True
         self.openings = np.flatnonzero(opens)
         self.stanza = np.cumsum(opens, dtype=np.int32)  # of each row; 0 is the file's header
-        kinds = np.append(np.uint8(Tag.TERM), clauses.tags[headers])[
-            np.append(0, np.cumsum(clauses.tags[self.openings] != Tag.ID.value))
-        ]
+        # A stanza with no header is of the same kind as the one above it, or a [Term] if it is the first.
+        headers_so_far = np.append(0, np.cumsum(clauses.tags[self.openings] != Tag.ID.value))
+        kinds = np.append(np.uint8(Tag.TERM), clauses.tags[headers])[headers_so_far]
         id_rows = marks[is_id]
         id_kinds = kinds[self.stanza[id_rows]]
         self.id_rows = id_rows[id_kinds == Tag.TERM.value]
@@ -74,14 +77,15 @@ class Document:
         return self.ids.take(self.term[rows])
 
     def references(self, rows: Array) -> Texts:
-        """The clauses' values, in which IRIs of OBO or of ours, with no escape, are ids."""
+        """The clauses' values. Ids written as OBO or OrderSketch IRIs are shortened, unless they hold an escape."""
         clauses = self.clauses
         values = clauses.values(rows)
         sizes = np.diff(buffers(values)[0])
         long = np.flatnonzero(sizes > len(OURS))
         tags, spans = clauses.tags[rows[long]], clauses.ends[rows[long]] - clauses.starts[rows[long]]
         is_id = (tags >= Tag.ID.value) & (tags <= Tag.RELATIONSHIP.value) | np.isin(tags, (Tag.KEY, Tag.UNREAD))
-        if not len(long := long[is_id & (spans == sizes[long])]):
+        is_unescaped = spans == sizes[long]
+        if not len(long := long[is_id & is_unescaped]):
             return values
         mask = np.bincount(long, minlength=len(rows)) > 0
         return pc.replace_with_mask(values, pa.array(mask), to_ids(values.take(long)))
@@ -98,14 +102,15 @@ class Document:
         return found[0] if (found := re.search(rb"\r?\n|\r", self.clauses.text)) else b"\n"
 
     def identity(self) -> Identity:
-        """A relation whose id has no prefix is known by its xref, and above all by one of BFO or RO."""
+        """What the header states. A relation with an unprefixed id is identified by an xref, preferably BFO or RO."""
         rows = np.flatnonzero(self.clauses.where(Tag.XREF) & (self.term < 0))
         ids = dict(
             zip(self.stanza[self.typedef_rows].tolist(), self.references(self.typedef_rows).to_pylist(), strict=True)
         )
         xrefs: dict[str, str] = {}
         for stanza, xref in zip(self.stanza[rows].tolist(), self.clauses.values(rows).to_pylist(), strict=True):
-            if ":" not in (id := ids.get(stanza, ":")) and (id not in xrefs or xref.startswith(("BFO:", "RO:"))):
+            id = ids.get(stanza)
+            if id is not None and ":" not in id and (id not in xrefs or xref.startswith(("BFO:", "RO:"))):
                 xrefs[id] = xref
         return header.identity(self.header, {name: xrefs.get(id, id) for name, id in self.relation_ids().items()})
 
@@ -117,13 +122,17 @@ class Document:
         return {id: names.get(stanza) for id, stanza in zip(ids, self.stanza[self.typedef_rows].tolist(), strict=True)}
 
     def relation_ids(self) -> dict[str, str]:
-        """For each relation's name, the id that the file declares or, above all, uses."""
+        """The id of each relation, by name. An id that terms use wins over one that is only declared."""
         used = pc.unique(self.references(self.rows(Tag.RELATIONSHIP, Tag.DIFFERENTIA) - 1)).to_pylist()
         return {self._relation(id): id for id in [*self._typedef_names, *used]}
 
     def _relation(self, id: str) -> str:
-        name, is_opaque = self._typedef_names.get(id), re.search(r":|\d{4}", id)
-        return "part_of" if id == PART_OF else "_".join(name.split()) if name and is_opaque else id
+        """A relation's name: its id if that is readable, and its Typedef's name if the id is like RO:0002202."""
+        if id == PART_OF:
+            return "part_of"
+        name = self._typedef_names.get(id)
+        is_opaque = re.search(r":|\d{4}", id)
+        return "_".join(name.split()) if name and is_opaque else id
 
     def facts(self, rows: Array) -> dict[str, Texts]:
         kinds, codes = list(_KIND_OF_TAG), self.clauses.tags[rows].astype(np.int32)
@@ -155,6 +164,7 @@ class Document:
                 "kind": texts([ALL_OF, ANY_OF]).take(is_union.astype(np.int8)),
                 "relation": pc.if_else(is_bare, IS_A, names),
                 "id": facts["value"],
+                # Two numbers for each concept: one for its intersection and one for its union.
                 "axiom": 2 * facts["concept"].dictionary_encode().indices.to_numpy() + is_union,
                 "row": rows,
             }
@@ -244,12 +254,14 @@ def _is_cut_short(document: Document) -> bool:
     if last < 0 or re.search(rb"[\r\n]", rest := clauses.text[clauses.ends[last] :]):
         return False
     tag = clauses.tags[last]
-    if tag == Tag.SLOPPY or re.fullmatch(rb'"[^[!]*\[[^]]*', rest):
+    has_open_xref_list = re.fullmatch(rb'"[^[!]*\[[^]]*', rest)
+    if tag == Tag.SLOPPY or has_open_xref_list:
         return True
     named = len(document.rows(Tag.NAME))
     lost_its_name = tag == Tag.ID and named > 0 and named == len(document.ids) - 1
     if rest or not (lost_its_name or tag in (Tag.IS_A, Tag.INTERSECTION_OF)):
         return False
+    # The file ends in an id. It was cut if it is no term's id, but the start of one.
     stump = document.references(np.array([last]))[0].as_py()
     ids = document.ids[:-1] if lost_its_name else document.ids
     longer = ids.filter(pc.starts_with(ids, stump))

@@ -17,13 +17,13 @@ from ordersketch_core.base.strings import Texts, from_buffers
 
 
 class Tag(IntEnum):
-    """The lower-case name of each is a word that the scanner knows."""
+    """Kinds of clause and keyword. The scanner matches their lower-case names. Order matters: it tests ranges."""
 
     UNKNOWN = 0
     TERM = auto()
     TYPEDEF = auto()
     INSTANCE = auto()
-    ODD_STANZA = auto()  # and all before it open a stanza
+    ODD_STANZA = auto()  # of an unknown type; from TERM to here, the line opens a stanza
     NAME = auto()
     DEF = auto()
     IS_OBSOLETE = auto()
@@ -54,8 +54,8 @@ class Tag(IntEnum):
     CARDINALITY = auto()  # or all_only: the relation is not meant as "some"
     TRUE = auto()
     FALSE = auto()
-    SKIPPED = auto()
-    SLOPPY = auto()
+    SKIPPED = auto()  # a valid line that is not needed, and gets no clause
+    SLOPPY = auto()  # a malformed line
 
 
 _WORDS = {
@@ -73,6 +73,8 @@ _WORDS = {
 }
 _TAB, _LF, _CR, _SPACE, _BANG, _QUOTE, _COLON, _EQUALS, _BACKSLASH = b'\t\n\r !":=\\'
 _BRACKET, _BRACE, _END_BRACE = b"[{}"
+_UNDERSCORE, _LOWER_A, _LOWER_Z = b"_az"
+_LOWER_CASE_BIT = 0x20
 _NBSP_FIRST, _NBSP_SECOND = "\N{NO-BREAK SPACE}".encode()
 _UNESCAPED = np.frombuffer(bytes.maketrans(b"ntrfW", b"\n\t\r\f "), np.uint8)
 _BLOCK_BYTES = 2**20
@@ -165,7 +167,7 @@ def _word(data: Array, at: int, end: int) -> tuple[int, int]:
     while at < end and _STEPS[state, data[at]]:
         state = _STEPS[state, data[at]]
         at += 1
-    goes_on = at < end and (data[at] == 95 or 97 <= data[at] | 32 <= 122)  # an underscore or a letter
+    goes_on = at < end and (data[at] == _UNDERSCORE or _LOWER_A <= data[at] | _LOWER_CASE_BIT <= _LOWER_Z)
     return 0 if goes_on else _TAG_OF_STATE[state], at
 
 
@@ -181,7 +183,7 @@ def _find(data: Array, at: int, end: int, byte: int) -> int:
 
 @helper
 def _unquoted(data: Array, start: int, end: int) -> tuple[int, bool, int]:
-    """The end of a value before its modifiers and comment; whether it has blanks; what its modifiers make of it."""
+    """Where a value ends, before its {modifiers} and ! comment; whether it has blanks; and its `_modifier`."""
     at = last = before_brace = start
     brace = blank = end
     while at < end and data[at] != _BANG:
@@ -221,6 +223,7 @@ def _modifier(data: Array, start: int, end: int) -> int:
 
 @helper
 def _quoted(data: Array, tag: int, start: int, end: int) -> tuple[int, int, int]:
+    """The final tag and the span of a quoted value. A synonym's tag is the scope that follows the quotes."""
     closing = _find(data, start + 1, end, _QUOTE)
     if closing == end or data[start] != _QUOTE:
         return Tag.SLOPPY.value, start, end
@@ -232,6 +235,7 @@ def _quoted(data: Array, tag: int, start: int, end: int) -> tuple[int, int, int]
 
 @helper
 def _plain(data: Array, tag: int, start: int, end: int) -> tuple[int, int, int]:
+    """The final tag and the span of an unquoted value."""
     end, spaced, modifier = _unquoted(data, start, end)
     if end == start:
         tag = Tag.SLOPPY.value
@@ -251,6 +255,7 @@ def _plain(data: Array, tag: int, start: int, end: int) -> tuple[int, int, int]:
 
 @kernel
 def _scan(data: Array, line_ends: Array, tags: Array, words: Array, starts: Array, ends: Array) -> int:
+    """Fill the columns of `Clauses`, with up to two clauses for each line. Returns their number."""
     count = next_line = 0
     for end in line_ends:
         start, next_line = _skip_blanks(data, next_line, end), end + 1
@@ -270,8 +275,8 @@ def _scan(data: Array, line_ends: Array, tags: Array, words: Array, starts: Arra
                 if tag == Tag.ANNOTATION.value and at < end and data[at] == _COLON:
                     start = at + 1
                 elif tag != Tag.PLACEHOLDER.value or at - start == len("placeholder"):
-                    continue
-            elif tag == Tag.INTERSECTION_OF.value and _unquoted(data, start, end)[1]:
+                    continue  # of property values, only annotation:... and ordersketch_placeholder are read
+            elif tag == Tag.INTERSECTION_OF.value and _unquoted(data, start, end)[1]:  # a relation and an id
                 tag = Tag.DIFFERENTIA.value
             if tag == Tag.RELATIONSHIP.value or tag == Tag.DIFFERENTIA.value or tag == Tag.ANNOTATION.value:
                 at = _find(data, start, end, _SPACE)
@@ -292,6 +297,7 @@ def _scan(data: Array, line_ends: Array, tags: Array, words: Array, starts: Arra
 
 @kernel
 def _unescape(text: Array, starts: Array, ends: Array, offsets: Array, data: Array) -> None:
+    """Copy the spans into `data`. Each is copied as it is, and again byte by byte only if it has a backslash."""
     size = 0
     for row in range(len(starts)):
         value, copy, escaped = text[starts[row] : ends[row]], data[size:], False

@@ -82,7 +82,7 @@ def field_lines(ontology: Ontology, field: str, rows: Array) -> Lines:
         rows = rows[flags(values)]
         return rows, repeated(_FLAG_LINES[field], len(rows))
     needed = flags(pc.not_equal(values, ""))
-    if field == "label":  # nobody has named a placeholder
+    if field == "label":  # every term gets a name, except a placeholder whose label is just its id
         is_id = flags(pc.equal(values, ontology.ids.take(rows)))
         needed = ~(is_id & flags(ontology.concept_table["placeholder"].take(rows)))
     rows, values = rows[needed], texts(values.filter(needed))
@@ -116,12 +116,19 @@ def fact_lines(
     lines = []
     for code, kind in enumerate(kinds.dictionary.to_pylist()):
         chosen = by_kind[code]
-        values, tag, name = all_values.take(chosen), _TAG_OF_KIND.get(kind), kind.partition(":")[2]
+        values = all_values.take(chosen)
+        tag = _TAG_OF_KIND.get(kind)
+        name = kind.partition(":")[2]
         if tag in SCOPES:
             line = joined('synonym: "', quoted(values), f'" {Tag(tag).name} []\n')
         elif tag:
-            written = spell if kind == ALIAS else escaped_ids
-            line = joined(f"{tag.name.lower()}: ", (named if kind.startswith(REFERENCES) else written)(values), "\n")
+            if kind.startswith(REFERENCES):
+                written = named(values)
+            elif kind == ALIAS:
+                written = spell(values)
+            else:
+                written = escaped_ids(values)
+            line = joined(f"{tag.name.lower()}: ", written, "\n")
         elif kind.startswith(RELATION):
             line = joined("relationship: ", key(name), named(values), "\n")
         elif kind.startswith(LOGICAL):
@@ -140,7 +147,10 @@ def typedefs(ontology: Ontology, facts: pa.Table, relation_ids: Mapping[str, str
     """A stanza for each relation in `facts` that has no id yet. By OBO 1.4, its xref gives it its IRI."""
     kinds = pc.unique(facts["kind"]).to_pylist()
     names = {kind.removeprefix(RELATION) for kind in kinds if kind.startswith(RELATION)}.difference(relation_ids)
-    iris, stanzas = PrefixMap(ontology).relations() if names else {}, []
+    if not names:
+        return ""
+    iris = PrefixMap(ontology).relations()
+    stanzas = []
     for name in sorted(names):
         stanzas.append(f"\n[Typedef]\nid: {spell.one(name)}\n")
         if name in iris and re.fullmatch("[A-Za-z]+(_[A-Za-z]+)*", name):
@@ -150,6 +160,7 @@ def typedefs(ontology: Ontology, facts: pa.Table, relation_ids: Mapping[str, str
 
 
 def in_order(lines: list[Lines]) -> Texts:
+    """All the lines, sorted by row. Those of one row keep the order in which they are given."""
     rows = np.concatenate([rows for rows, _ in lines])
     order = np.argsort(rows, kind="stable")
     return pa.concat_arrays([batch for _, batch in lines]).take(order)

@@ -42,22 +42,22 @@ def read(file: File, options: ReadOptions) -> Ontology:
 
 def write(ontology: Ontology, stream: IO[bytes], ending: str) -> None:
     refuse_empty(ontology)
-    source = _source_reading(ontology)
+    original = ontology.source.original("rdf")
+    source = _source_reading(ontology, original)
     skos, as_xml = _is_skos(source, ending), ending in _XML_ENDINGS
     if not source or source.skos != skos:
         write_triples(triples_afresh(ontology, skos), stream, as_xml, {})
     elif compare(source.ontology(), ontology):
         write_triples(patched(source, ontology), stream, as_xml, source.graph.prefixes)
-    elif not source.graph.skipped and is_in_syntax(
-        ontology.source.name, original := ontology.source.original("rdf"), as_xml
-    ):
+    elif not source.graph.skipped and is_in_syntax(ontology.source.name, original, as_xml):
         stream.write(original)
     else:
         write_triples(source.graph.triples, stream, as_xml, source.graph.prefixes)
 
 
 def losses(ontology: Ontology, ending: str) -> list[Notice]:
-    source, found = _source_reading(ontology), []
+    found = []
+    source = _source_reading(ontology, ontology.source.original("rdf"))
     skos = _is_skos(source, ending)
     if source and source.skos != skos:
         sentence = f"The source is {'OWL' if skos else 'SKOS'}. Its other languages, notes and axioms are left out."
@@ -69,11 +69,8 @@ def losses(ontology: Ontology, ending: str) -> list[Notice]:
     if ids := [id for id in Reading.NO_CONCEPTS if ontology.row(id) >= 0]:
         found.append(listing("These will not read back as concepts:", "left out", ids))
     if ending in _XML_ENDINGS and len(rows := _with_control_characters(ontology)):
-        what, ids = (
-            "Control characters, which XML cannot hold, become spaces: in",
-            ontology.ids.take(rows[:5]).to_pylist(),
-        )
-        found.append(listing(what, "left out", ids, len(rows)))
+        what = "Control characters, which XML cannot hold, become spaces: in"
+        found.append(listing(what, "left out", ontology.ids.take(rows[:5]).to_pylist(), len(rows)))
     return found
 
 
@@ -86,8 +83,8 @@ def _with_control_characters(ontology: Ontology) -> Array:
     return np.union1d(np.flatnonzero(in_labels | in_definitions), facts["concept"].to_numpy()[in_facts])
 
 
-def _source_reading(ontology: Ontology) -> Reading | None:
-    if not (original := ontology.source.original("rdf")):
+def _source_reading(ontology: Ontology, original: bytes) -> Reading | None:
+    if not original:
         return None
     return Reading(read_graph(ontology.source.name, original), ReadOptions(**ontology.source.options).language)
 

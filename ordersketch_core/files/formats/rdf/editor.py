@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ordersketch_core.base.strings import Texts, among, texts
-from ordersketch_core.files.formats.rdf import vocabulary as v
+from ordersketch_core.files.formats.rdf import vocabulary as vocab
 from ordersketch_core.files.formats.rdf.expressions import Shapes
 from ordersketch_core.files.formats.rdf.graph import TRIPLES, Graph
 from ordersketch_core.files.formats.rdf.reader import Reading
@@ -41,7 +41,7 @@ class Editor:
         return Shapes(self.graph)
 
     def relist(self, members: Mapping[int, list[str]]) -> None:
-        """Give other terms as members to the lists that start at these cells."""
+        """Replace the contents of RDF lists. `members` maps a list's first cell to its new terms."""
         heads = np.array(list(members), int)
         self.dropped |= self.graph.marked(heads)[self.graph.subject]
         owners = np.array([number for number, terms in enumerate(members.values()) for _ in terms], int)
@@ -59,7 +59,7 @@ class Editor:
     def _drop_annotations(self) -> None:
         """An owl:Axiom goes with the triple that it annotates."""
         graph = self.graph
-        if v.TARGET not in graph.properties or not self.dropped.any():
+        if vocab.TARGET not in graph.properties or not self.dropped.any():
             return
         touched = np.flatnonzero(graph.marked(graph.subject[self.dropped])[graph.subject])
         said, was_dropped = self.shapes.statements(touched), self.dropped[touched]

@@ -19,7 +19,7 @@ from ordersketch_core.ontology.iris import Declaration, to_ids
 
 TRIPLES = pa.schema(dict.fromkeys(["subject", "property", "object"], TEXT))
 _END = b" .\n"
-_BLOCK = 2**21
+_BLOCK_BYTES = 2**21
 
 
 def triples(subjects: Texts, properties: Texts | str, objects: Texts | str) -> pa.Table:
@@ -37,7 +37,7 @@ def split_ntriples(text: bytes) -> pa.Table:
     """Split the serialiser's own output, which is spaced regularly, though sloppy IRIs hold blanks."""
     parts, start = [TRIPLES.empty_table()], 0
     while start < len(text):
-        end = text.find(_END, min(start + _BLOCK, len(text) - len(_END)))
+        end = text.find(_END, min(start + _BLOCK_BYTES, len(text) - len(_END)))
         block = from_buffers(np.array([start, end]), np.frombuffer(text, np.uint8))
         subjects, rest = _halves(pc.split_pattern(block, _END).flatten(), " <")
         parts.append(pa.table([subjects, *_halves(rest, "> ")], schema=TRIPLES))
@@ -52,7 +52,7 @@ def _halves(lines: Texts, separator: str) -> tuple[Texts, Texts]:
 
 
 class Graph:
-    """An object that is a literal has the node -1, so arrays by node end in a spare entry."""
+    """Triples with numbered nodes. A literal object has the node -1, so arrays by node end in an extra entry for it."""
 
     def __init__(
         self,
@@ -123,6 +123,7 @@ class Graph:
         offsets, data = buffers(terms)
         quotes = np.flatnonzero(data[: offsets[-1]] == ord('"'))
         closing = quotes[np.searchsorted(quotes, offsets[1:]) - 1]
+        # Four pieces for each literal: the opening quote, the text, the closing quote and the suffix.
         cuts = np.column_stack([offsets[:-1], offsets[:-1] + 1, closing, closing + 1]).ravel()
         pieces = from_buffers(np.append(np.maximum.accumulate(cuts), offsets[-1]), data)
         values, suffixes = (pieces.take(np.arange(first, len(pieces), 4)) for first in (1, 3))

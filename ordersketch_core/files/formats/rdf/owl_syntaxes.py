@@ -7,7 +7,7 @@ import pyhornedowl
 import pyhornedowl.model as model
 
 from ordersketch_core.base.errors import ReadError
-from ordersketch_core.files.formats.rdf import vocabulary as v
+from ordersketch_core.files.formats.rdf import vocabulary as vocab
 from ordersketch_core.ontology.iris import OURS
 
 _RELATIVE = re.compile(r"""((?<=\s)IRI=["']|<(?:\w+:)?IRI>)(?![A-Za-z][\w+.-]*:|//)([^"'<]+)""")
@@ -17,7 +17,7 @@ _SET = OURS + "disjoint-set:"
 def as_ntriples(name: str, text: bytes, is_xml: bool) -> bytes:
     source = text.decode()
     if not is_xml:  # OWL declares these prefixes for every file, and the parser does not
-        source = "".join(f"Prefix({short}:=<{iri}>)" for short, iri in v.STANDARD_PREFIXES.items()) + source
+        source = "".join(f"Prefix({short}:=<{iri}>)" for short, iri in vocab.STANDARD_PREFIXES.items()) + source
     try:
         source = _resolved(source) if is_xml else source
         ontology = pyhornedowl.open_ontology_from_string(source, "owx" if is_xml else "ofn")
@@ -47,8 +47,8 @@ def _with_disjoint_sets(text: bytes) -> bytes:
     """Turn each marked union into the set that it stands for."""
     if _SET.encode() not in text:
         return text
-    union = rf"(?m)^(<{_SET}\d+>) <{v.OWL}disjointUnionOf>".encode()
-    text = re.sub(union, rf"\1 <{v.TYPE}> <{v.ALL_DISJOINT}> .\n\1 <{v.MEMBERS}>".encode(), text)
+    union = rf"(?m)^(<{_SET}\d+>) <{vocab.OWL}disjointUnionOf>".encode()
+    text = re.sub(union, rf"\1 <{vocab.TYPE}> <{vocab.ALL_DISJOINT}> .\n\1 <{vocab.MEMBERS}>".encode(), text)
     return re.sub(rf"(?m)^<{_SET}(\d+)>".encode(), rb"_:set\1", text)
 
 

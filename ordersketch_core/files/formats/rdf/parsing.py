@@ -13,7 +13,7 @@ from ordersketch_core.base.errors import LimitError, ReadError
 from ordersketch_core.base.notices import Notice, listing
 from ordersketch_core.base.phrasing import counted
 from ordersketch_core.base.strings import flags, texts
-from ordersketch_core.files.formats.rdf import vocabulary as v
+from ordersketch_core.files.formats.rdf import vocabulary as vocab
 from ordersketch_core.files.formats.rdf.graph import Graph, split_ntriples, triples
 from ordersketch_core.files.formats.rdf.nesting import bracket_depth
 from ordersketch_core.files.formats.rdf.plain_xml import PROLOG, check_well_formed, plain_xml
@@ -23,14 +23,14 @@ _XML = re.compile(rb"\s*<(?:[?!]|[\w.:-]+\s+[\w.:-]+\s*=)")
 _OWL_XML = re.compile(PROLOG + rb"<(?:[\w.-]+:)?Ontology\s(?![^>]*:about\s*=)")
 _DOCTYPE = re.compile(rb"(?s)<!DOCTYPE[^[>]*+(?:\[.*?\]\s*)?>")
 _FUNCTIONAL = re.compile(rb"(?:\s|#[^\r\n]*)*+(?:Prefix|Ontology)\s*\(")
-_STRIDE = 2**22
+_BYTES_PER_REPORT = 2**22
 
 
 class _Watched(io.BytesIO):
     """Reports how far the parser has come."""
 
     def read(self, size: int | None = -1) -> bytes:
-        if self.tell() % _STRIDE < (size or 0):
+        if self.tell() % _BYTES_PER_REPORT < (size or 0):
             progress.report("Reading statements", self.tell() / max(len(self.getvalue()), 1))
         return super().read(size)
 
@@ -49,14 +49,14 @@ def is_in_syntax(name: str, content: bytes, as_xml: bool) -> bool:
 
 def _class_first(graph: Graph) -> Graph:
     """An equivalence may have the expression before the class that it defines. Turn it round, and its annotations."""
-    rows = graph.rows(v.EQUIVALENT)
+    rows = graph.rows(vocab.EQUIVALENT)
     if not len(rows := rows[graph.is_blank[graph.subject[rows]] & graph.is_named[graph.object[rows]]]):
         return graph
     is_turned = np.bincount(rows, minlength=len(graph.triples)) > 0
     subjects, properties, objects = map(texts, graph.triples.columns)
-    is_annotation = graph.among(v.EQUIVALENT)[graph.follow(v.PROPERTY)]
-    is_annotation &= graph.is_blank[graph.follow(v.SOURCE)] & graph.is_named[graph.follow(v.TARGET)]
-    for end, other in [(v.SOURCE, v.TARGET), (v.TARGET, v.SOURCE)]:
+    is_annotation = graph.among(vocab.EQUIVALENT)[graph.follow(vocab.PROPERTY)]
+    is_annotation &= graph.is_blank[graph.follow(vocab.SOURCE)] & graph.is_named[graph.follow(vocab.TARGET)]
+    for end, other in [(vocab.SOURCE, vocab.TARGET), (vocab.TARGET, vocab.SOURCE)]:
         is_end = flags(pc.equal(graph.triples["property"], end)) & is_annotation[graph.subject]
         properties = pc.if_else(is_end, other, properties)
     table = triples(pc.if_else(is_turned, objects, subjects), properties, pc.if_else(is_turned, subjects, objects))
@@ -93,7 +93,7 @@ def parse_graph(name: str, content: bytes) -> Graph:
 
 
 def _as_ntriples(name: str, text: bytes, is_xml: bool, skipped: list[str]) -> tuple[bytes | None, dict[str, str]]:
-    """Given its own parser, the serialiser makes no Python object for a triple."""
+    """The text as N-Triples, and its prefixes. The parser feeds the serialiser directly, with no Python objects."""
     parser = parse(_Watched(text), RdfFormat.RDF_XML if is_xml else RdfFormat.TURTLE, lenient=True)
     try:
         return serialize(parser, format=RdfFormat.N_TRIPLES), parser.prefixes
@@ -105,7 +105,7 @@ def _as_ntriples(name: str, text: bytes, is_xml: bool, skipped: list[str]) -> tu
 
 
 def _utf8(name: str, content: bytes) -> bytes:
-    """Turtle is Unicode, and XML declares what else it is."""
+    """The content as UTF-8, from the encoding that its XML declaration names, or else from any of Unicode's."""
     encoding: str = json.detect_encoding(content)
     declared = re.match(rb"""\s*<\?xml[^>]*encoding\s*=\s*["'](?!(?i:utf))([\w.-]+)""", content)
     if declared:

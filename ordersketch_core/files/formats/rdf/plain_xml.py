@@ -1,4 +1,4 @@
-"""XML as the RDF and OWL parsers can be trusted with it: whole, shallow, and with no entities left."""
+"""Make XML safe for the RDF and OWL parsers: check that it is complete and not too deep, and expand its entities."""
 
 import re
 from collections import Counter
@@ -18,7 +18,8 @@ PROLOG = rb"(?s:\s|<\?.*?\?>|<!--.*?-->)*+"
 _REFERENCE = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos);)([^\s#&;<>]+);")
 _CDATA_OR_REFERENCE = re.compile(rb"(?s)<!\[CDATA\[.*?(?:\]\]>|\Z)|" + _REFERENCE.pattern)
 _COMMENT_OR_CDATA = re.compile(rb"(?s)(<!--.*?-->|<\?.*?\?>)|<!\[CDATA\[(.*?)\]\]>")
-_GROWTH, _FREE_BYTES = 10, 2**22  # entities may swell a file tenfold, and a small one further
+# Entities may expand to this many times the file's size, or to this many bytes if that is more. Set by judgement.
+_GROWTH, _FREE_BYTES = 10, 2**22
 
 
 class _EndOfDoctype(Exception):
@@ -88,8 +89,10 @@ def _read_doctype(name: str, text: bytes) -> tuple[dict[bytes, bytes], list[str]
     addresses: list[str | None] = []
     parser, end = expat.ParserCreate("utf-8"), 0
 
-    def declare(entity: str, is_parameter: bool, value: str | None, *places: str | None) -> None:
-        addresses.append(places[1])
+    def declare(
+        entity: str, is_parameter: bool, value: str | None, base: object, address: str | None, *_: object
+    ) -> None:
+        addresses.append(address)
         value = value or ""
         if "<" not in value:  # so it may stand in an attribute
             value = value.replace('"', "&quot;").replace("'", "&apos;")

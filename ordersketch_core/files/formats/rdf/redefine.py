@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.strings import texts
-from ordersketch_core.files.formats.rdf import vocabulary as v
+from ordersketch_core.files.formats.rdf import vocabulary as vocab
 from ordersketch_core.files.formats.rdf.editor import Editor, source_phrasing
 from ordersketch_core.files.formats.rdf.expressions import Lists
 from ordersketch_core.files.formats.rdf.graph import Graph, triples
@@ -21,15 +21,17 @@ from ordersketch_core.ontology.prefixes import PrefixMap
 
 
 def redefined(reading: Reading, edited: Ontology, prefixes: PrefixMap) -> Reading:
-    by_fact = {(it.concept, it.kind, it.old): it for it in revisions(reading.logical_facts, edited)}
+    changes = revisions(reading.logical_facts, edited)
+    by_fact = {(change.concept, change.kind, change.old): change for change in changes}
     if not by_fact:
         return reading
     graph, phrasing, editor = reading.graph, source_phrasing(reading, prefixes), Editor(reading.graph)
     is_revised = pc.field("concept").isin(texts([concept for concept, _, _ in by_fact]))
     members = reading.conditions.filter(is_revised & (pc.field("relation") != "")).to_pylist()
     meanings = {member["node"]: Condition(member["relation"], member["id"]) for member in members}
-    lists, operands = Lists(graph), np.maximum(graph.follow(v.INTERSECTION), graph.follow(v.UNION))
-    subclass_rows = graph.rows(v.SUBCLASS)
+    lists = Lists(graph)
+    operands = np.maximum(graph.follow(vocab.INTERSECTION), graph.follow(vocab.UNION))  # each expression's list, or -1
+    subclass_rows = graph.rows(vocab.SUBCLASS)
     plain = editor.shapes.nodes[graph.object[subclass_rows]]
 
     def term(member: int | Condition) -> str:
@@ -52,7 +54,7 @@ def redefined(reading: Reading, edited: Ontology, prefixes: PrefixMap) -> Readin
         gone = editor.shapes.nodes[[node for node in old if node not in new]]
         if revision.kind != ANY_OF and np.isin(gone, plain[graph.subject[subclass_rows] == subject]).any():
             superclasses = texts([term(member) for member in new if isinstance(member, Condition)])
-            editor.added.append(triples(graph.terms.take([subject] * len(superclasses)), v.SUBCLASS, superclasses))
+            editor.added.append(triples(graph.terms.take([subject] * len(superclasses)), vocab.SUBCLASS, superclasses))
     editor.relist({head: terms for head, terms in relisted.items() if terms})
     _share_targets(editor, np.array(rows, int))
     return Reading(Graph(pa.concat_tables(editor.result()), {}), reading.language)
@@ -68,16 +70,18 @@ def _revised(nodes: list[int], meanings: Mapping[int, Condition], revision: Revi
             members.append(node)
         elif (heir := revision.redirects.get(meanings[node])) and heir not in stated and heir not in members:
             members.append(heir)
-    extra = [it for it in new if it not in old and it not in revision.redirects.values()]
-    genera = [it for it in extra if it.relation == IS_A]
-    return [*genera, *members, *(it for it in extra if it not in genera)]
+    added = [condition for condition in new if condition not in old and condition not in revision.redirects.values()]
+    genera = [condition for condition in added if condition.relation == IS_A]
+    differentiae = [condition for condition in added if condition.relation != IS_A]
+    return [*genera, *members, *differentiae]
 
 
 def _share_targets(editor: Editor, rows: Array) -> None:
-    """An annotation may hold a copy of its axiom's expression, which would go stale. It gets the original."""
-    graph, originals = editor.graph, dict(zip(editor.shapes.statements(rows), rows, strict=True))
+    """Point the annotations of these rows at the edited expressions, since a copy of their own would go stale."""
+    graph = editor.graph
+    row_of_hash = dict(zip(editor.shapes.statements(rows), rows, strict=True))
     targets, statements = editor.shapes.annotations()
     is_stale = np.isin(statements, editor.shapes.statements(rows))
     editor.dropped[targets[is_stale]] = True
-    expressions = graph.object_terms.take(np.array([originals[it] for it in statements[is_stale]], int))
-    editor.added.append(triples(graph.terms.take(graph.subject[targets[is_stale]]), v.TARGET, expressions))
+    expressions = graph.object_terms.take(np.array([row_of_hash[statement] for statement in statements[is_stale]], int))
+    editor.added.append(triples(graph.terms.take(graph.subject[targets[is_stale]]), vocab.TARGET, expressions))

@@ -1,4 +1,4 @@
-"""The slow way through a file with sloppy statements. Each function adds their places to `skipped`."""
+"""The slow fallback for a file with syntax errors: yield the valid triples, and add the bad lines to `skipped`."""
 
 import re
 from collections.abc import Iterator
@@ -17,11 +17,12 @@ _TURTLE_TOKEN = re.compile(
 )
 _NUMERIC_ID = re.compile(rb"""(\s\w+:)ID=(["'])(\d[\w.-]*)\2""")
 _PROPERTY_LEVEL = 2  # under the root and a subject
+_TAIL_BYTES = 99  # how far from the end the last full stop is looked for; set by judgement
 
 
 def sound_turtle(name: str, text: bytes, skipped: list[str]) -> Iterator[Any]:
-    """The parser goes on by itself after the next full stop."""
-    # An unclosed quote would swallow the lines below, so it becomes a fault that is local.
+    """The valid triples of Turtle. After an error, the parser resumes at the next full stop."""
+    # An unclosed quote would swallow the lines below, so it is replaced by a syntax error on its own line.
     text = _TURTLE_TOKEN.sub(lambda token: b"= " if token["unclosed"] else token[0], text)
     parser = parse(text, RdfFormat.TURTLE, lenient=True)
     last_line = text.rstrip().count(b"\n") + 1
@@ -31,7 +32,7 @@ def sound_turtle(name: str, text: bytes, skipped: list[str]) -> Iterator[Any]:
             return
         except SyntaxError as error:
             place = f"line {error.lineno or last_line:,}"
-            is_open = "Unexpected end" in error.msg or not text[-99:].rstrip().endswith(b".")
+            is_open = "Unexpected end" in error.msg or not text[-_TAIL_BYTES:].rstrip().endswith(b".")
             if is_open and (error.end_lineno or last_line) >= last_line:
                 cause = "the last statement never ends, so the file seems cut short."
                 raise ReadError(name, cause, place) from error
@@ -40,7 +41,11 @@ def sound_turtle(name: str, text: bytes, skipped: list[str]) -> Iterator[Any]:
 
 
 def sound_xml(text: bytes, skipped: list[str]) -> Iterator[Any]:
-    """After a fault this parser mistakes the subjects, so each part of well-formed XML is tried alone."""
+    """The valid triples of well-formed RDF/XML.
+
+    After an error this parser mixes up subjects. So an element that fails is split into its children, and each is
+    parsed alone, between the opening tags (`head`) and closing tags (`tail`) of its ancestors.
+    """
     text = _NUMERIC_ID.sub(rb'\1about="#\3"', text)  # no XML name, but its meaning is plain
     line, counted_to = 1, 0
 
@@ -56,7 +61,8 @@ def sound_xml(text: bytes, skipped: list[str]) -> Iterator[Any]:
             for part in _parts(text, opening, closing):
                 yield from (triple for triple in triples(*part, head, tail, level + 1) if triple not in found)
         else:
-            line, counted_to = line + text.count(b"\n", counted_to, start), start
+            line += text.count(b"\n", counted_to, start)
+            counted_to = start
             skipped.append(f"line {line:,}")
 
     for root in _parts(text, 0, len(text)):
@@ -83,6 +89,9 @@ def _parts(text: bytes, start: int, end: int) -> Iterator[tuple[int, int]]:
         if not depth:
             start = piece.start()
         if tag := piece[1]:
-            depth += -1 if tag.startswith(b"</") else not tag.endswith(b"/>")
+            if tag.startswith(b"</"):
+                depth -= 1
+            elif not tag.endswith(b"/>"):
+                depth += 1
         if not depth and not piece[0].startswith((b"<!--", b"<?")):
             yield start, piece.end()

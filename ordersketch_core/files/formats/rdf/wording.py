@@ -11,7 +11,7 @@ from ordersketch_core.base.strings import Texts, buffers, texts
 from ordersketch_core.files.formats.rdf.graph import Graph
 from ordersketch_core.files.formats.rdf.vocabulary import LABEL, RDF, XL
 
-SERVES = 3  # languages up to this rank serve the reader
+UNTAGGED_RANK = 3  # the `_rank` of a text with no language; only the reader's language and its dialects rank lower
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,11 @@ class Wording:
 
     def best(self, graph: Graph, properties: Sequence[str]) -> Array:
         """For each node, the position of its best text, by language, property and order; or -1."""
-        by_property = np.array([[*properties, iri].index(iri) for iri in graph.properties], np.int64)
+        preference = [properties.index(iri) if iri in properties else len(properties) for iri in graph.properties]
+        by_property = np.array(preference, np.int64)
         scores = self.ranks * len(properties) + by_property[graph.property[self.rows]]
         is_empty = np.diff(buffers(self.values)[0]) == 0
+        # Emptiness only breaks ties. The worst come first, so that better ones overwrite them.
         order = np.argsort(2 * scores + is_empty, kind="stable")[::-1]
         best = np.full(len(graph.is_blank), -1)
         best[self.owners[order]] = order
@@ -39,7 +41,7 @@ class Wording:
 
 
 def wording(graph: Graph, rows: Array, language: str) -> Wording:
-    """An object may be the text itself, or a node with its own label, as in SKOS-XL."""
+    """The texts of these rows. An object may be the text itself, or a node with its own label, as in SKOS-XL."""
     literal_rows = rows
     if (graph.object[rows] >= 0).any():
         labels = graph.rows(XL + "literalForm", LABEL, RDF + "value")
@@ -59,4 +61,6 @@ def _rank(tag: str, wanted: str) -> int:
     """The wanted language, its other dialects, no language, English, then the rest by alphabet."""
     family, wanted_family = tag.partition("-")[0], wanted.partition("-")[0]
     tests = [tag == wanted, tag == wanted_family, family == wanted_family, not tag, family == "en"]
-    return tests.index(True) if any(tests) else int.from_bytes(family.encode().ljust(3)[:3])
+    if any(tests):
+        return tests.index(True)
+    return int.from_bytes(family.encode().ljust(3)[:3])  # three letters as a number, which sorts as they do
