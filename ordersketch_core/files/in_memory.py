@@ -45,7 +45,8 @@ def read_graph(graph: "nx.DiGraph") -> Ontology:
         for synonym in _several(data.get("synonyms")):
             records.fact(str(node), EXACT, synonym)
     for child, parent, *key in graph.edges:
-        relation = graph.edges[child, parent, *key].get("relation", key[0] if key else IS_A)
+        default = key[0] if key else IS_A  # only a multigraph's edges have keys
+        relation = graph.edges[child, parent, *key].get("relation", default)
         if isinstance(relation, str) and relation != IS_A:
             records.fact(str(child), RELATION + relation, str(parent))
         else:

@@ -36,11 +36,9 @@ def assemble(
     [False, True]
     """
     notices = list(notices)
-    concepts, links, facts = (
-        _table(concepts, CONCEPTS),
-        _table(links, _LINKS_BY_ID),
-        _table(facts, _FACTS_BY_ID),
-    )
+    concepts = _table(concepts, CONCEPTS)
+    links = _table(links, _LINKS_BY_ID)
+    facts = _table(facts, _FACTS_BY_ID)
     index = StringIndex(texts(concepts["id"]))
     if (index.first != np.arange(len(concepts))).any():
         concepts, spare_labels = _combine(concepts, index.first, notices)
@@ -72,12 +70,16 @@ def assemble(
 def with_current_notices(edited: Ontology, source: Ontology) -> Ontology:
     """`edited` with the notices of its source, less what the edits have mended."""
     kept = [notice for notice in source.notices if notice.kind not in ("placeholder", "retired parent")]
-    return replace(edited, notices=(*kept, *(_loose_ends(edited) if len(kept) < len(source.notices) else ())))
+    if len(kept) < len(source.notices):
+        kept += _loose_ends(edited)
+    return replace(edited, notices=tuple(kept))
 
 
 def _loose_ends(ontology: Ontology) -> list[Notice]:
     """The notices that follow from the tables alone: of placeholders, and of links to retired parents."""
-    live, links, notices = len(ontology), ontology.link_table, []
+    live = len(ontology)  # retired concepts have the rows from here on
+    links = ontology.link_table
+    notices = []
     if len(rows := np.flatnonzero(flags(ontology.concept_table["placeholder"][:live]))):
         what = f"{counted(len(rows), 'concept')} linked to but never defined, kept as placeholders:"
         notices.append(listing(what, "placeholder", ontology.ids.take(rows[:5]).to_pylist(), len(rows)))
@@ -118,7 +120,7 @@ class Records:
 def live_first(concepts: pa.Table, links: pa.Table, facts: pa.Table) -> tuple[pa.Table, pa.Table, pa.Table]:
     """Renumber the concepts so that the retired ones come last."""
     retired = flags(concepts["retired"])
-    if (retired[:-1] > retired[1:]).any():
+    if (retired[:-1] & ~retired[1:]).any():  # a live concept follows a retired one
         order = np.argsort(retired, kind="stable")
         new_row = np.empty(len(order), np.int32)
         new_row[order] = np.arange(len(order))

@@ -74,5 +74,5 @@ def rival_kinds(kind: str) -> tuple[str, ...]:
 
 
 def is_trivial(kind: str, definition: str) -> bool:
-    """Whether a definition has only one condition, and so is none."""
+    """Whether a definition has only one condition, and so does not count as a logical definition."""
     return kind != PARTLY_READ and len(conditions(definition)) < 2

@@ -38,15 +38,18 @@ def definition_facts(conditions: pa.Table) -> pa.Table:
     concepts, relations, ids = (texts(conditions[name]) for name in ("concept", "relation", "id"))
     is_union = flags(pc.equal(conditions["kind"], ANY_OF))
     axioms, firsts, axiom_of = np.unique(conditions["axiom"].to_numpy(), return_index=True, return_inverse=True)
+    # Each union is a group of its own, while all the intersections of one concept form one group.
     groups = np.where(is_union, axiom_of, len(axioms) + concepts.dictionary_encode().indices.to_numpy())
     count = groups.max(initial=0) + 1
     is_read = flags(
         pc.and_(pc.match_substring_regex(relations, "^[^ \n]+$"), pc.match_substring_regex(ids, "^[^\n]+$"))
     )
-    values = _spelled(groups[is_read], relations.filter(is_read), ids.filter(is_read), count).take(groups[firsts])
-    is_partial = (np.bincount(groups, ~is_read) > 0) | (np.bincount(groups[firsts]) > 1)
-    is_partial, is_union = is_partial[groups[firsts]], is_union[firsts]
-    kinds = texts([ALL_OF, PARTLY_READ, ANY_OF]).take(np.where(is_union, 2, is_partial))
+    axiom_groups = groups[firsts]
+    values = _spelled(groups[is_read], relations.filter(is_read), ids.filter(is_read), count).take(axiom_groups)
+    has_unread, has_several_axioms = np.bincount(groups, ~is_read) > 0, np.bincount(axiom_groups) > 1
+    # From here on, the masks have an item for each axiom, not for each condition.
+    is_partial, is_union = (has_unread | has_several_axioms)[axiom_groups], is_union[firsts]
+    kinds = texts([ALL_OF, PARTLY_READ, ANY_OF]).take(np.select([is_union, is_partial], [2, 1], default=0))
     facts = pa.table({"concept": concepts.take(firsts), "kind": kinds, "value": values, "axiom": axioms})
     return facts.filter(flags(pc.not_equal(values, "")) & ~(is_union & is_partial))
 
@@ -79,7 +82,8 @@ def is_genus(ontology: Ontology, children: Array, parents: Array) -> Array:
 
 def redirected_values(facts: pa.Table, new_ids: Callable[[Texts], Texts]) -> Texts:
     """The facts' values, after `new_ids` has mapped the ids that they refer to."""
-    values, (defining, pointing) = texts(facts["value"]), _references(facts)
+    values = texts(facts["value"])
+    defining, pointing = _references(facts)
     positions, relations, ids = split_conditions(values.take(defining))
     definitions = _spelled(positions, relations, new_ids(ids), len(defining))
     order = np.arange(len(values))

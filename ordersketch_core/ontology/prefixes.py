@@ -68,18 +68,21 @@ class PrefixMap:
         self._foreign = StringIndex(texts(bare["id"].filter(is_foreign)))
         self._namespaces = pa.concat_arrays([namespaces.filter(is_foreign), texts([self._own])])
 
-        # A file is read back by what it declares, and that must not give other ids to the IRIs that it has anyway.
+        # A reader shortens every IRI in a declared namespace, so declare none that would capture other ids' IRIs.
         taken = texts([f"{OBO}{prefix}_" for prefix in known.keys() - dict(declared).keys()])
         if source.format == "rdf":
             taken = pa.concat_arrays([taken, ids.filter(pc.starts_with(ids, "http"))])
-        self.declared: list[Declaration] = [it for it in declared if not pc.starts_with(taken, it[1]).true_count]
+        self.declared: list[Declaration] = [
+            (prefix, namespace) for prefix, namespace in declared if not pc.starts_with(taken, namespace).true_count
+        ]
 
     def iris(self, ids: Texts) -> Texts:
         """A valid IRI for each id, which `to_ids` turns back, given `declared`."""
         ids = texts(ids)
         if not self.declared:
             return to_iris(ids, self.local)
-        by_prefix, is_bare = dict(self.declared) | {"": ""}, ~flags(pc.match_substring(ids, ":"))
+        by_prefix = dict(self.declared) | {"": ""}
+        is_bare = ~flags(pc.match_substring(ids, ":"))
         namespaces = renamed(_prefixes(ids), lambda prefix: by_prefix.get(prefix, ""))
         namespaces = pc.replace_with_mask(namespaces, pa.array(is_bare), self._code_namespaces(ids.filter(is_bare)))
         rests = pc.replace_substring_regex(ids, "^[^:]*:", "")
@@ -99,6 +102,8 @@ class PrefixMap:
         return {name: iri for iri, name in names.items() if not iri.startswith(OURS)}
 
     def _code_namespaces(self, ids: Texts) -> Texts:
+        """The namespace of each bare id; empty if it is a published terminology's and the id is no valid code."""
+        # An id that is not foreign is found at -1, which wraps round to the last namespace: the source's own.
         namespaces = self._namespaces.take(self._foreign.find(ids) % len(self._namespaces))
         is_published = among(namespaces, [known.namespace for known in well_known.TERMINOLOGIES.values()])
         return pc.if_else(is_published & ~flags(pc.match_substring_regex(ids, well_known.CODE)), "", namespaces)

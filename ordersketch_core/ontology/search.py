@@ -13,14 +13,18 @@ from ordersketch_core.ontology.kinds import ALIAS
 from ordersketch_core.ontology.ontology import Ontology
 
 _SPACE = ord(" ")
+_LENGTH_BITS, _ENTRY_BITS = 20, 32  # in a sort key
+_NAMES_PER_RESULT = 20  # only so many are sorted, which allows for concepts that match by many names; set by judgement
 
 
 class Search:
     """A scan of every name. At half a million concepts that is quicker than an index is to rebuild."""
 
     def __init__(self, ontology: Ontology) -> None:
-        self._ontology, terms = ontology, ontology.terms
-        aliases, retired = ontology.facts(ALIAS), np.arange(len(ontology), len(ontology.ids))
+        self._ontology = ontology
+        terms, aliases = ontology.terms, ontology.facts(ALIAS)
+        retired = np.arange(len(ontology), len(ontology.ids))
+        # An entry numbers a name, in this order: live labels, synonyms, retired labels, ids, aliases.
         others = [ontology.labels[len(ontology) :], ontology.ids, texts(aliases["value"])]
         self._written, self._names = [terms.written, *others], [terms.normalised, *map(normalise, others)]
         self._concept = np.concatenate(
@@ -38,28 +42,32 @@ class Search:
         for word in rest:
             fits = _has_word_starting(names, word)
             entries, names = entries[fits], names.filter(fits)
-        concepts = self._concept[entries]
-        faults = [  # the weightiest first
-            ~flags(pc.equal(names, typed)),
-            concepts >= len(self._ontology),
-            entries >= self._term_count,
-            ~self._exact[entries],
-            ~flags(pc.starts_with(names, typed)),
-            entries >= len(self._ontology),
-        ]
-        rank = np.zeros(len(entries), np.int64)
-        for fault in faults:
-            rank = 2 * rank + fault
-        rank = (rank << 20 | np.minimum(pc.binary_length(names).to_numpy(), 2**20 - 1)) << 32 | entries
-        enough = min(len(rank), 20 * limit)
-        best = np.sort(np.partition(rank, enough - 1)[:enough]) & 0xFFFFFFFF
+        keys = self._sort_keys(entries, names, typed)
+        enough = min(len(keys), _NAMES_PER_RESULT * limit)
+        best = np.sort(np.partition(keys, enough - 1)[:enough]) & (2**_ENTRY_BITS - 1)
         best = best[~pd.Series(self._concept[best]).duplicated().to_numpy()][:limit]
         rows = self._concept[best]
         return self._ontology.describe(rows, matched=_take(self._written, best), retired=rows >= len(self._ontology))
 
+    def _sort_keys(self, entries: Array, names: Texts, typed: str) -> Array:
+        """An integer for each match, lowest for the best: a bit for each penalty, the name's length, the entry."""
+        penalties = [  # the weightiest first
+            ~flags(pc.equal(names, typed)),
+            self._concept[entries] >= len(self._ontology),  # a retired concept
+            entries >= self._term_count,  # an id or alias
+            ~self._exact[entries],  # an inexact synonym
+            ~flags(pc.starts_with(names, typed)),
+            entries >= len(self._ontology),  # anything but a live label
+        ]
+        keys = np.zeros(len(entries), np.int64)
+        for penalty in penalties:
+            keys = keys << 1 | penalty
+        lengths = np.minimum(pc.binary_length(names).to_numpy(), 2**_LENGTH_BITS - 1)
+        return (keys << _LENGTH_BITS | lengths) << _ENTRY_BITS | entries
+
 
 def _take(parts: list[Texts], entries: Array) -> Texts:
-    """As from the parts end to end, which Arrow would first copy into one."""
+    """``pa.concat_arrays(parts).take(entries)``, without copying all the parts first."""
     order, starts = np.argsort(entries, kind="stable"), np.cumsum([0, *map(len, parts)])
     pieces = np.split(entries[order], np.searchsorted(entries[order], starts[1:-1]))
     taken = [part.take(piece - start) for part, piece, start in zip(parts, pieces, starts, strict=False)]

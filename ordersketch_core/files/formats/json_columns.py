@@ -88,8 +88,10 @@ def fact_columns(concepts: Texts, kinds: str | Texts, values: Texts) -> pa.Table
 def gap_notices(gaps: Array, noun: str, keys: str) -> list[Notice]:
     """Say which objects of a list lack a key that they need."""
     rows = np.flatnonzero(gaps)
-    what, places = f"{counted(len(rows), noun)} with no {keys}, skipped:", [f"{noun} {row + 1}" for row in rows[:5]]
-    return [listing(what, "skipped", places, len(rows))] if len(rows) else []
+    if not len(rows):
+        return []
+    places = [f"{noun} {row + 1}" for row in rows[:5]]
+    return [listing(f"{counted(len(rows), noun)} with no {keys}, skipped:", "skipped", places, len(rows))]
 
 
 def quoted(values: Texts) -> Texts:
@@ -130,7 +132,8 @@ def write_list(stream: IO[bytes], key: str, parts: list[Texts]) -> None:
     stream.write(f',\n"{key}":['.encode())
     for start in range(0, len(values), _BATCH):
         progress.report("Writing JSON", start / len(values))
-        stream.write(as_bytes(joined(",\n", values[start : start + _BATCH]))[start == 0 :])
+        lines = as_bytes(joined(",\n", values[start : start + _BATCH]))
+        stream.write(lines[1:] if start == 0 else lines)  # no comma before the first value
     stream.write(b"\n]")
 
 
@@ -149,7 +152,7 @@ def _explained(name: str, text: bytes, complaint: str) -> ReadError:
         cause = f"{wanted} is needed here, not {given}." if found[2] else "this key is given twice."
         return ReadError(name, cause, "at " + found[1].replace("/[]", "[]").replace("/", "."))
     try:
-        json.loads(text, object_pairs_hook=len, parse_int=len)
+        json.loads(text, object_pairs_hook=len, parse_int=len)  # only the syntax matters, so values are not built
     except json.JSONDecodeError as error:
         is_cut = error.msg.startswith("Unterminated") or not re.search(r"[]}]", error.doc[error.pos :])
         cause = f"this is not valid JSON ({error.msg.removesuffix(' at')})."

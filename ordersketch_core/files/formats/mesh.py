@@ -32,18 +32,22 @@ def read(file: File, options: ReadOptions) -> Ontology:
     for position, *_ in found.concepts:
         while "." in position and position not in linked:  # an excerpt may lack the positions between
             linked.add(position)
-            found.link(position, position := position.rpartition(".")[0])
+            parent = position.rpartition(".")[0]
+            found.link(position, parent)
+            position = parent
     return found.assemble()
 
 
 def _read_descriptor(descriptor: Element, found: Records) -> None:
-    id, label, definition = text(descriptor, "DescriptorUI"), text(descriptor, "DescriptorName/String"), ""
+    id, label = text(descriptor, "DescriptorUI"), text(descriptor, "DescriptorName/String")
     if not id:
         place = f"line {descriptor.sourceline:,}"
         found.notices.append(listing("A descriptor with no DescriptorUI was skipped:", "skipped", [place]))
         return
     concepts = descriptor.findall("ConceptList/Concept")
-    scopes, facts = {}, [(XREF, f"MESH:{id}")]
+    definition = ""
+    scopes = {}  # by ConceptUI, the kind of synonym that its terms are
+    facts = [(XREF, f"MESH:{id}")]
     for preferred in (concept for concept in concepts if concept.get("PreferredConceptYN") == "Y"):
         own_id, definition = text(preferred, "ConceptUI"), text(preferred, "ScopeNote")
         for relation in preferred.iterfind("ConceptRelationList/ConceptRelation"):

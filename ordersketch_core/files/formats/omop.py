@@ -130,19 +130,20 @@ def _relationships(
     for table in release.tables(file, _RELATIONSHIP):
         table = table.filter(~_invalid(table))
         stated = pc.dictionary_encode(texts(table["relationship_id"]))
-        positions, names = stated.indices.to_numpy(), [*map(relation_name, stated.dictionary.to_pylist())]
+        names = [relation_name(name) for name in stated.dictionary.to_pylist()]
+        positions = stated.indices.to_numpy()  # of each row's relationship in `names`
         is_downward = np.isin(names, list(downward))[positions]
         turned = np.isin(names, list(_REVERSES))[positions]
         names = [_REVERSES.get(name, name) for name in names]
         ends = table["concept_id_1"].to_numpy(), table["concept_id_2"].to_numpy()
         sources, targets = np.where(turned, ends[::-1], ends)
-        ours, leaves = kept.get_indexer(sources) >= 0, left_out.get_indexer(targets) >= 0
+        from_kept, to_left_out = kept.get_indexer(sources) >= 0, left_out.get_indexer(targets) >= 0
         is_link = np.isin(names, [IS_A])[positions]
-        links.append(np.column_stack([sources, targets])[ours & is_link])
+        links.append(np.column_stack([sources, targets])[from_kept & is_link])
         links.append(np.column_stack(ends[::-1])[is_downward & (sources != targets)])
         # A standard concept maps to itself. A mapping or replacement is of use even in another vocabulary.
         may_leave = np.isin(names, ["maps_to", *_REPLACEMENTS])[positions]
-        is_fact = ours & ~is_link & (sources != targets) & (may_leave | ~leaves)
+        is_fact = from_kept & ~is_link & (sources != targets) & (may_leave | ~to_left_out)
         kinds = texts([REPLACED_BY if name in _REPLACEMENTS else RELATION + name for name in names])
         found.append(facts(as_ids(sources[is_fact]), kinds.take(positions[is_fact]), as_ids(targets[is_fact])))
     return links, found
@@ -162,11 +163,12 @@ def _direct_ancestors(release: Release, file: File) -> Iterator[Array]:
 
 def _links(release: Release, pairs: list[Array], kept: pd.Index, left_out: pd.Index) -> dict[str, Texts]:
     children, parents = pd.DataFrame(np.concatenate(pairs)).drop_duplicates().to_numpy().T
-    ours, leaves = kept.get_indexer(children) >= 0, left_out.get_indexer(parents) >= 0
-    if count := (ours & leaves).sum():
+    from_kept, to_left_out = kept.get_indexer(children) >= 0, left_out.get_indexer(parents) >= 0
+    is_dropped, is_kept = from_kept & to_left_out, from_kept & ~to_left_out
+    if count := is_dropped.sum():
         sentence = f"{counted(count, 'link')} to vocabularies that were not chosen, left out."
-        release.notices.append(Notice(sentence, "skipped", count, map(str, children[ours & leaves][:5])))
-    return {"child": as_ids(children[ours & ~leaves]), "parent": as_ids(parents[ours & ~leaves])}
+        release.notices.append(Notice(sentence, "skipped", count, map(str, children[is_dropped][:5])))
+    return {"child": as_ids(children[is_kept]), "parent": as_ids(parents[is_kept])}
 
 
 def _invalid(table: pa.Table) -> Array:

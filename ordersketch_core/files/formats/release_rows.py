@@ -20,6 +20,7 @@ from ordersketch_core.files.file import HEAD_BYTES, File
 
 NUMBER = pa.int64()  # holds an id of 18 digits exactly
 BLOCK_BYTES = 2**22
+_HEADER_LINES = 20  # the header is looked for in so many lines
 
 Types = Mapping[str, pa.DataType]
 
@@ -87,10 +88,10 @@ class _Layout:
     names: list[str]
     types: Types
     separator: str
-    quoted: bool  # not as released, where quote marks are data; but a spreadsheet's copy is
+    quoted: bool  # true of a copy saved by a spreadsheet; in a file as released, quote marks are data
 
     def parse(self, block: bytes) -> pa.Table:
-        quote = self.quoted and '"'
+        quote = '"' if self.quoted else False
         # An Arrow thread that lets go of Python's bytes as the program ends aborts it, so Arrow gets a copy.
         copy = pa.allocate_buffer(len(block))
         pa.FixedSizeBufferWriter(copy).write(block)
@@ -131,9 +132,13 @@ class _Layout:
         return "a stray quote mark or line break"
 
     def is_cut(self, block: bytes) -> bool:
-        """Whether a last line with no line break lacks fields, or the end of the number above it."""
+        """Whether the block's last line, which has no line break, seems truncated.
+
+        It does if it lacks fields, or if its last field is only the start of the number in the line above.
+        """
         *before, last = (line.split(self.separator.encode()) for line in block.rsplit(b"\n", 2)[-2:])
-        above, end = before[0][-1].strip() if before else b"", last[-1].strip()
+        above = before[0][-1].strip() if before else b""
+        end = last[-1].strip()
         if len(last) < len(self.names):
             return bool(b"".join(last).strip())
         return above.isdigit() and above.startswith(end) and above != end
@@ -143,7 +148,7 @@ def _header(file: File, stream: IO[bytes], types: Types) -> tuple[_Layout, int]:
     """The layout that the header states, and the header's line. A title may stand above it."""
     spelling = {name.lower(): name for name in types}
     missing = list(types)
-    for line in range(1, 21):
+    for line in range(1, _HEADER_LINES + 1):
         text = stream.readline(HEAD_BYTES).removeprefix(codecs.BOM_UTF8).decode(errors="replace")
         if "\r" in text.rstrip() and b"\0" not in file.head:
             raise ReadError(file.name, "its lines end in a bare carriage return. Use the file as released.")

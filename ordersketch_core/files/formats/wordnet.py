@@ -18,7 +18,7 @@ from ordersketch_core.ontology.kinds import EXACT, RELATION
 from ordersketch_core.ontology.ontology import Ontology
 
 _HOLONYMS = {"part_of": "part_holonyms", "substance_of": "substance_holonyms", "member_of": "member_holonyms"}
-_USUAL_COUNT = 117_659
+_USUAL_COUNT = 117_659  # of synsets; only for the progress bar
 
 
 class _Database(PathPointer):
@@ -70,7 +70,8 @@ def read(files: list[File], options: ReadOptions) -> Ontology:
         for count, synset in enumerate(corpus.all_synsets()):
             if count % 5000 == 0:
                 progress.report("Reading WordNet", count / _USUAL_COUNT)
-            id, (label, *synonyms) = synset.name(), [name.replace("_", " ") for name in synset.lemma_names()]
+            id = synset.name()
+            label, *synonyms = [name.replace("_", " ") for name in synset.lemma_names()]
             records.concept(id, label, synset.definition())
             for synonym in synonyms:
                 records.fact(id, EXACT, synonym)

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 MOST_COLUMNS = 16_384  # as in a spreadsheet
 
 _ONE_COLUMN = "\x1f"  # a separator that no text holds
+_ONE_COLUMN_SHARE = 0.6  # a real separator must give more of the rows one width than this; set by judgement
 _FORMULA = r"[\s']*[=+\-@]"
 _NOT_TABLES = {
     "a web page (HTML)": rb"(?i)\s*<(?:!doctype html|html|head|body|table)\b",
@@ -146,11 +147,11 @@ def _width(top: Rows, header: HeaderRow) -> tuple[int, float]:
 
 
 def _fit(top: Rows, separator: str, clues: Clues) -> tuple[int, float]:
-    """The right separator shows known headers, or else parts most rows alike."""
+    """A separator's score: the strength of the header that it reveals, then the share of rows of the right width."""
     header = known_header(top, clues)
     width, share = _width(top, header)
     if separator == _ONE_COLUMN:
-        return header.strength, 0.6
+        return header.strength, _ONE_COLUMN_SHARE
     return header.strength, share if width > 1 else 0
 
 
@@ -173,7 +174,10 @@ def _with_sound_quotes(name: str, content: bytes, separator: str) -> bytes:
 
 
 def _swallowed_rows(name: str, columns: list[Texts], numbers: Array, separator: str) -> list[Notice]:
-    """Two stray quote marks, as for inches, make one cell of the rows between: its lines have a row's separators."""
+    """Report rows that were merged into one cell by two stray quote marks, such as those for inches.
+
+    Such a cell has several lines, with just the separators that would complete each line's row.
+    """
     suspects, last = set(), len(columns) - 1
     for position, cells in enumerate(columns):
         if last and holds(cells, separator) and (holds(cells, "\n") or holds(cells, "\r")):

@@ -31,7 +31,7 @@ class Clues:
 class HeaderRow(NamedTuple):
     number: int  # 0 if there is none
     start: int  # the number of the first row that is no title
-    strength: int = 0  # how well its words are known
+    strength: int = 0  # see `_strength`
     is_sure: bool = True
 
 
@@ -53,13 +53,12 @@ def find_header(top: Rows, clues: Clues, stated: int | None) -> HeaderRow:
 
 
 def known_header(top: Rows, clues: Clues) -> HeaderRow:
-    """The first row with two known headers; failing that, one beside other cells; failing that, one alone."""
+    """The first of the rows with the highest `_strength`, among those that do not look like data."""
     best = HeaderRow(0, 1)
     for number, row in top.items():
         cells = set(row) - {""}
         unknown = [cell for cell in cells if not clues.is_header(cell)]
-        known = len(cells) - len(unknown)
-        strength = min(known, 2) + (known > 0 and len(cells) > 1)
+        strength = _strength(len(cells) - len(unknown), len(cells))
         if strength <= best.strength or any(map(clues.is_label, unknown)):
             continue
         if strength == STRONG:
@@ -97,6 +96,15 @@ def header_notices(top: Rows, header: HeaderRow) -> list[Notice]:
     return notices
 
 
+def _strength(known_count: int, cell_count: int) -> int:
+    """`STRONG` for two or more known headers, 2 for one beside other cells, 1 for one alone, and 0 for none."""
+    if known_count >= 2:
+        return STRONG
+    if known_count == 1:
+        return 2 if cell_count > 1 else 1
+    return 0
+
+
 def _count(row: list[str]) -> int:
     return len(row) - row.count("")
 
@@ -122,7 +130,9 @@ def _could_be_header(top: Rows, number: int) -> bool:
 
 
 def _follows_data(top: Rows, number: int, clues: Clues) -> bool:
-    above, count = [row for other, row in top.items() if other < number], _count(top[number])
+    """Whether the rows above this one look like data rather than titles."""
+    above = [row for other, row in top.items() if other < number]
+    count = _count(top[number])
     if _heads_values(top, number, clues) and not any(_is_value(cell, clues) for row in above for cell in row):
         return False
     if count == 1 and number - 1 in top:

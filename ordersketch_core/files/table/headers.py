@@ -108,7 +108,7 @@ def loose(header: str) -> str:
 
 
 def meaning(header: str) -> tuple[int, str]:
-    """How unlikely a header's meaning is beside its rivals, and that meaning; empty if it has none.
+    """The rank of the pattern that a header matches (lower is likelier) and its meaning, or ``(0, "")``.
 
     >>> [meaning(header)[1] for header in ("Class ID", "Parent(s)", "skos:prefLabel", "Seen by")]
     ['id', 'parents', 'label', '']
@@ -130,7 +130,7 @@ def chosen_headers(columns: Mapping[str, str] | None, roles: Collection[str]) ->
 
 
 def named_words(chosen: Mapping[str, str]) -> set[str]:
-    """Those headers, `loose`, by which their row is found. Numbers are columns' positions."""
+    """The user's headers in `loose` form, for finding the header row. Column numbers are left out."""
     words = {loose(part) for header in chosen.values() for part in (header, *header.split("|"))}
     return {word for word in words if word and not word.isdigit()}
 

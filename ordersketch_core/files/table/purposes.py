@@ -45,9 +45,8 @@ class Purpose:
             raise ReadError(file.name, "it is empty.")
         stated = {role: sheet.named(header, role) for role, header in chosen.items()}
         headed = {name: _headed(sheet, role, stated) for name, role in self.roles.items()} | stated
-        roles = {
-            role: columns[:1] for role, columns in (headed | self.guess(sheet, headed) | stated).items() if columns
-        }
+        candidates = headed | self.guess(sheet, headed) | stated
+        roles = {role: columns[:1] for role, columns in candidates.items() if columns}
         needed = [name for name, role in self.roles.items() if role.is_needed]
         if len({roles[role][0] for role in needed if role in roles}) < len(needed):
             return Layout(sheet, roles, "")

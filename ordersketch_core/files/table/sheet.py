@@ -38,12 +38,15 @@ class Sheet:
         """Without titles, the header and its repeats, stray spaces, empty rows, and columns that hold nothing."""
         if header.number and header.number not in top:
             raise ReadError(name, "this row is empty or not near the top, so it is no header.", f"row {header.number}")
-        start = int(np.searchsorted(numbers, header.start + (header.start == header.number)))
-        numbers, titles = numbers[start:], top.get(header.number) or [""] * len(columns)
+        first_number = header.start + 1 if header.start == header.number else header.start
+        start = int(np.searchsorted(numbers, first_number))
+        numbers = numbers[start:]
+        titles = top.get(header.number) or [""] * len(columns)
         # Statistics packages put single quotes around codes and headers, to keep them text.
         is_quoted = all(len(title) > 1 and title[0] == title[-1] == "'" for title in titles)
         headers, kept = {}, {}
-        has_text, repeats = np.zeros(len(numbers), bool), np.arange(len(numbers))
+        has_text = np.zeros(len(numbers), bool)
+        repeats = np.arange(len(numbers))  # the rows that equal the header in every column so far
         for position, (title, cells) in enumerate(zip(titles, columns, strict=True)):
             cells = cells[start:]
             if is_quoted:
@@ -81,13 +84,12 @@ class Sheet:
                 if column in naming:
                     cause = "a code or name is missing: the cell holds an error, or a formula with no result."
                     raise ReadError(self.name, cause, f"cell {some(places)}")
-                columns[column], errors = pc.if_else(is_error, "", cells), errors + places
+                columns[column] = pc.if_else(is_error, "", cells)
+                errors += places
+        if not errors:
+            return self
         opening = f"{counted(len(errors), 'cell')} with an error or a formula that has no result, read as empty:"
-        return (
-            replace(self, columns=columns, notices=[*self.notices, listing(opening, "assumed", errors)])
-            if errors
-            else self
-        )
+        return replace(self, columns=columns, notices=[*self.notices, listing(opening, "assumed", errors)])
 
     def title(self, column: int) -> str:
         """A column's header, or else its number."""

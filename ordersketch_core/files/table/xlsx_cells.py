@@ -1,4 +1,4 @@
-"""What an .xlsx cell shows and Calamine, which gives values only, does not: zeros as in 0042, and errors."""
+"""What Calamine, which reads only values, misses in an .xlsx cell: zero padding, as in 0042, and errors."""
 
 import io
 import re
@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from lxml import etree
 
-_BUILT_IN = {"2": "0.00"}
+_BUILT_IN = {"2": "0.00"}  # by numFmtId: a format that Excel predefines, so the file does not spell it out
 _ZEROS = re.compile(r"(0+)(?:\\?\.(0+))?")
 
 
@@ -48,11 +48,13 @@ def padded(number: str, format: str) -> str:
     """
     if not (digits := re.fullmatch(r"(\d+)(?:\.(\d+))?", number)) or not (zeros := _ZEROS.fullmatch(format)):
         return number
-    return f"{digits[1].zfill(len(zeros[1]))}.{(digits[2] or '').ljust(len(zeros[2] or ''), '0')}".rstrip(".")
+    whole = digits[1].zfill(len(zeros[1]))
+    decimals = (digits[2] or "").ljust(len(zeros[2] or ""), "0")
+    return f"{whole}.{decimals}" if decimals else whole
 
 
 def column_number(letters: str) -> int:
-    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _place(cell: Any) -> tuple[int, int] | None:

@@ -110,7 +110,7 @@ def read(file: File, options: ReadOptions) -> Ontology:
 def _parsed(file: File) -> Objects:
     text = utf8(file)
     concept: dict[str, Any] = _CONCEPT
-    for _ in range(nesting(file.name, text) // 2):
+    for _ in range(nesting(file.name, text) // 2):  # a level of concepts takes two brackets: a list and an object
         concept = {**_CONCEPT, "concept": [concept]}
     try:
         system = parse(file.name, text, {"resourceType": str, **_HEADER, "concept": [concept]})
@@ -132,12 +132,15 @@ def _check_type(file: File, resource: Objects) -> None:
 
 def _flattened(system: Objects) -> tuple[Objects, Array]:
     """The concepts of all levels, and the position of the one that each is nested in, or -1."""
-    levels, parents, start, level = [], [], -1, system
+    levels, parents = [], []
+    level = system
+    start = -1  # the position of the first item of `level`; the system itself counts as -1
     while "concept" in level.type.names:
-        above, (level, owners) = len(level), items(level, "concept")
+        count_above = len(level)
+        level, owners = items(level, "concept")
         levels.append(pa.StructArray.from_arrays([at(level, key) for key in _CONCEPT], list(_CONCEPT)))
         parents.append(start + owners)
-        start += above
+        start += count_above
     filled = [level for level in levels if len(level)] or levels
     return filled[0] if len(filled) == 1 else pa.concat_arrays(filled), np.concatenate(parents)
 
@@ -174,18 +177,19 @@ def _names(concepts: Objects, ids: Texts, own: str, wanted: str) -> tuple[Texts,
     own = own or "en"
     fit = _fit(renamed(tags, lambda tag: tag or own), wanted)
     is_ours = among(at(designations, "use", "system"), [OUR_USES])
-    is_definition = among(uses, ["definition", "900000000000550004"])
+    is_definition = among(uses, ["definition", "900000000000550004"])  # the number is SNOMED CT's "Definition"
     kinds = renamed(tags, lambda tag: TRANSLATION + tag)
     kinds = pc.if_else((fit > 0) | among(tags, [""]), EXACT, kinds)
     kinds = pc.if_else(is_ours, renamed(uses, lambda use: SYNONYM + use), kinds)
     kinds = pc.if_else(is_definition, ANNOTATION + "definition", kinds)
 
+    # A designation becomes the label if its language fits better than the display's, or if there is no display.
     own_fit = _fit(texts([own]), wanted)[0]
     to_beat = np.where(among(displays, [""]), -1, own_fit)
     rivals = np.flatnonzero((fit > to_beat[owners]) & ~is_ours & ~is_definition & ~among(values, [""]))
     is_lesser = ~among(uses.take(rivals), ["", "display", "preferredForLanguage"])
     rivals = rivals[np.lexsort((is_lesser, -fit[rivals], owners[rivals]))]
-    chosen = rivals[np.diff(owners[rivals], prepend=-1) != 0]
+    chosen = rivals[np.diff(owners[rivals], prepend=-1) != 0]  # the first, and so the best, of each concept
     relabelled = np.bincount(owners[chosen], minlength=len(ids)) > 0
     facts = [
         fact_columns(ids.take(owners), kinds, values).filter(np.bincount(chosen, minlength=len(owners)) == 0),
@@ -198,4 +202,5 @@ def _fit(tags: Texts, wanted: str) -> Array:
     """For each language tag: 2 if it is the wanted one, 1 if only the dialect differs, or else 0."""
     tags, wanted = pc.ascii_lower(tags), wanted.lower()
     language = wanted.partition("-")[0]
-    return (among(tags, [language]) | flags(pc.starts_with(tags, language + "-"))).astype(int) + among(tags, [wanted])
+    is_same_language = among(tags, [language]) | flags(pc.starts_with(tags, language + "-"))
+    return np.select([among(tags, [wanted]), is_same_language], [2, 1], default=0)

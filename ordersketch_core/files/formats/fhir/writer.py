@@ -97,7 +97,7 @@ def write(ontology: Ontology, stream: IO[bytes], ending: str) -> None:
         "}",
     )
     header |= {"hierarchyMeaning": "is-a", "property": properties.declared}
-    stream.write(json.dumps(_filled(header), indent=1)[:-2].encode())
+    stream.write(json.dumps(_filled(header), indent=1).removesuffix("\n}").encode())  # left open for the concepts
     write_list(stream, "concept", [lines])
     stream.write(b"}\n")
 
@@ -116,11 +116,9 @@ class _Properties:
 
     def add_facts(self, kind: str, rows: Array, values: Texts) -> None:
         """Under the code, URI and type that the source declared, where they still fit."""
-        code, uri, type = (
-            quote(kind.removeprefix(ANNOTATION), safe=":"),
-            OUR_KIND + quote(kind, safe=":"),
-            "string",
-        )
+        code = quote(kind.removeprefix(ANNOTATION), safe=":")
+        uri = OUR_KIND + quote(kind, safe=":")
+        type = "string"
         if entry := self.in_source.get(kind):
             pattern = _PATTERNS.get(entry["type"])
             if pattern and flags(pc.match_substring_regex(values, pattern)).all():

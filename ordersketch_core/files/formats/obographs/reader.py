@@ -84,7 +84,8 @@ def read(file: File, options: ReadOptions) -> Ontology:
 
 class _Graphs:
     def __init__(self, graphs: Objects) -> None:
-        self.graphs, self.notices = graphs, list[Notice]()
+        self.graphs = graphs
+        self.notices: list[Notice] = []
         self.declared = headers.declarations(self._header_values(headers.DECLARES))
         self.relation_iris: dict[str, str] = {}  # filled as the edges are read
         self.nodes = items(graphs, "nodes").values
@@ -111,9 +112,9 @@ class _Graphs:
             }
         )
         is_class = self._is_class(links["concept"], links["value"])
-        others = pa.concat_arrays([self.ids.filter(~is_class), texts(NO_CONCEPTS)])
-        others = others.filter(StringIndex(self.ids.filter(is_class)).find(others) < 0)
-        links = links.filter(~(among(links["concept"], others) | among(links["value"], others)))
+        no_concepts = pa.concat_arrays([self.ids.filter(~is_class), texts(NO_CONCEPTS)])
+        no_concepts = no_concepts.filter(StringIndex(self.ids.filter(is_class)).find(no_concepts) < 0)
+        links = links.filter(~(among(links["concept"], no_concepts) | among(links["value"], no_concepts)))
         # OWL spells an OBO alt_id as a nameless retired class, besides the alias.
         stubs = flags(concepts["retired"]) & among(concepts["label"], [""])
         if stubs.any():
@@ -122,7 +123,8 @@ class _Graphs:
         pairs = {"child": links["concept"], "parent": links["value"]}
         concepts = concepts.filter(is_class & ~stubs)
         if len(conditions):
-            facts = pa.concat_tables([facts, self._definitions(conditions, texts(concepts["id"]), others, facts)])
+            definitions = self._definitions(conditions, texts(concepts["id"]), no_concepts, facts)
+            facts = pa.concat_tables([facts, definitions])
         return assemble(concepts, pairs, facts, self.notices)
 
     def _is_class(self, *link_ends: Texts) -> Array:
@@ -148,14 +150,15 @@ class _Graphs:
 
     def _definitions(self, parts: pa.Table, concepts: Texts, no_concepts: Texts, facts: pa.Table) -> pa.Table:
         ids, preds = self._ids_of(parts["value"]), texts(parts["kind"])
-        is_genus, names = among(preds, _IS_A), renamed(preds, lambda pred: self._kind(pred).removeprefix(RELATION))
-        is_unread = _has_gap(parts.drop_columns("axiom")) | np.where(
-            is_genus, among(ids, no_concepts), among(names, [IS_A])
-        )
+        is_genus = among(preds, _IS_A)
+        names = renamed(preds, lambda pred: self._kind(pred).removeprefix(RELATION))
+        relations = pc.if_else(is_genus, IS_A, names)
+        is_unusable = np.where(is_genus, among(ids, no_concepts), among(names, [IS_A]))
+        is_unread = _has_gap(parts.drop_columns("axiom")) | is_unusable
         conditions = {
             "concept": self._ids_of(parts["concept"]),
             "kind": repeated(ALL_OF, len(parts)),
-            "relation": pc.if_else(is_unread, "", pc.if_else(is_genus, IS_A, names)),
+            "relation": pc.if_else(is_unread, "", relations),
             "id": ids,
             "axiom": parts["axiom"],
         }

@@ -61,10 +61,8 @@ def read(files: list[File], options: ReadOptions) -> Ontology:
 def _relations(attributes: pa.Table, index: pd.Index, labels: Texts) -> pa.Table:
     """One fact for each attribute, though several role groups may state it."""
     positions, types = pd.factorize(attributes["typeId"].to_numpy())
-    names = [
-        (row >= 0 and labels[row].as_py()) or str(type)
-        for type, row in zip(types, index.get_indexer(types), strict=True)
-    ]
+    type_labels = [labels[row].as_py() if row >= 0 else "" for row in index.get_indexer(types)]
+    names = [label or str(type) for label, type in zip(type_labels, types, strict=True)]
     kinds = texts([RELATION + relation_name(name) for name in names]).take(positions)
     return facts(as_ids(attributes["sourceId"]), kinds, as_ids(attributes["destinationId"]))
 

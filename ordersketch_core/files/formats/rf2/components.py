@@ -18,8 +18,9 @@ from ordersketch_core.files.formats.release_rows import NUMBER, Release
 from ordersketch_core.ontology.assembly import with_column
 
 _NAME = re.compile(
-    r"x?(?:sct2_(Concept|Description|TextDefinition|Relationship)_|der2_cRefset_[a-z]*?(Language|Association))"
-    r"([^_]*?)(Snapshot|Full|Delta)(?:-[a-z-]+)?(.*)\.(?:txt|tsv|csv)",
+    r"x?(?:sct2_(?P<component>Concept|Description|TextDefinition|Relationship)_"
+    r"|der2_cRefset_[a-z]*?(?P<refset>Language|Association))"
+    r"[^_]*?(?P<form>Snapshot|Full|Delta)(?:-[a-z-]+)?(?P<issue>.*)\.(?:txt|tsv|csv)",
     re.IGNORECASE,
 )
 _DESCRIPTION = {"id": NUMBER, "conceptId": NUMBER, "languageCode": TEXT, "typeId": NUMBER, "term": TEXT}
@@ -33,6 +34,7 @@ _COLUMNS = {
     "Association": {**_MEMBER, "targetComponentId": NUMBER},
 }
 _DATE = pa.dictionary(pa.int32(), pa.string())  # there are few
+_UNDATED = 99999999  # later than any YYYYMMDD
 _NEEDED = ("Concept", "Description", "Relationship")
 _KINDS = {kind.lower(): kind for kind in _COLUMNS}
 
@@ -41,13 +43,15 @@ class Components(Release):
     def __init__(self, files: list[File]) -> None:
         self._files: dict[str, list[File]] = {kind: [] for kind in _COLUMNS}
         named = [(file, name) for file in files if (name := _NAME.fullmatch(PurePosixPath(file.name).name))]
-        snapshots = {_as_snapshot(name) for _, name in named if name[4].lower() == "snapshot"}
-        issues = {name[5] for _, name in named if name[4].lower() != "delta"}  # a namespace and a date
+        snapshots = {_as_snapshot(name) for _, name in named if name["form"].lower() == "snapshot"}
+        issues = {name["issue"] for _, name in named if name["form"].lower() != "delta"}  # a namespace and a date
         deltas = []
         for file, name in named:
-            kind, form = _KINDS[(name[1] or name[2]).lower()], name[4].lower()
+            kind = _KINDS[(name["component"] or name["refset"]).lower()]
+            form = name["form"].lower()
             if form == "delta":
-                deltas += [] if name[5] in issues else [file.name]
+                if name["issue"] not in issues:
+                    deltas.append(file.name)
             elif form == "snapshot" or _as_snapshot(name) not in snapshots:
                 self._files[kind].append(file)
         if deltas and not issues:
@@ -81,7 +85,8 @@ def _only(rows: pa.Table, mask: Array) -> pa.Table:
 
 
 def _as_snapshot(name: re.Match[str]) -> str:
-    return f"{name.string[: name.start(4)]}Snapshot{name.string[name.end(4) :]}".lower()
+    start, end = name.span("form")
+    return f"{name.string[:start]}Snapshot{name.string[end:]}".lower()
 
 
 def _keyed(table: pa.Table) -> pa.Table:
@@ -97,7 +102,7 @@ def _is_latest(rows: pa.Table) -> Array:
     if (ordered[1:] != ordered[:-1]).all():
         return np.ones(len(ids), bool)
     positions, dates = pd.factorize(rows["effectiveTime"].to_pandas())
-    days = np.array([int(re.sub("[^0-9]", "", date)[:8] or 99999999) for date in dates], np.int32)
+    days = np.array([int(re.sub("[^0-9]", "", date)[:8] or _UNDATED) for date in dates], np.int32)
     by_day, kept = np.argsort(days[positions], kind="stable"), np.empty(len(rows), bool)
     kept[by_day] = ~pd.Index(ids[by_day]).duplicated(keep="last")
     return kept

@@ -20,6 +20,7 @@ from ordersketch_core.ontology.kinds import ANNOTATION, EXACT
 FULL_NAME, SYNONYM, DEFINITION = 900000000000003001, 900000000000013009, 900000000000550004
 PREFERRED, ACCEPTABLE = 900000000000548007, 900000000000549004
 DIALECTS = {"en-US": 900000000000509007, "en-GB": 900000000000508004}
+_UNRANKED = np.iinfo(np.int16).max  # worse than the rank of any language refset
 
 
 def wording(components: Components, index: pd.Index, ids: Texts, language: str) -> tuple[Texts, Texts, list[pa.Table]]:
@@ -32,14 +33,15 @@ def wording(components: Components, index: pd.Index, ids: Texts, language: str) 
         components.notices.append(
             Notice("The release has no language refset, so labels are fully specified names.", "assumed")
         )
-    accepted, preferred, wanted = _ranks(descriptions, members, language)
-    owners, types = _positions(descriptions["conceptId"].to_numpy(), index), descriptions["typeId"].to_numpy()
-    terms, unranked = texts(descriptions["term"]), np.iinfo(np.int16).max
+    accepted, preferred, wanted_count = _ranks(descriptions, members, language)
+    owners = _positions(descriptions["conceptId"].to_numpy(), index)
+    types, terms = descriptions["typeId"].to_numpy(), texts(descriptions["term"])
 
     def best(type: int, ranks: Array, among: Array | bool = True) -> Array:
         """For each concept, its description of this type with the lowest rank, or -1."""
         rows = np.flatnonzero((types == type) & (owners >= 0) & among)
-        keys = np.full(len(ids), unranked + 1 << 32 | 0xFFFFFFFF)
+        # A key has the rank in its high half and the row in its low half, where all ones reads as -1.
+        keys = np.full(len(ids), (_UNRANKED + 1) << 32 | 0xFFFFFFFF)
         np.minimum.at(keys, owners[rows], ranks[rows].astype(np.int64) << 32 | rows)
         return keys.astype(np.int32)
 
@@ -47,7 +49,7 @@ def wording(components: Components, index: pd.Index, ids: Texts, language: str) 
         return texts(terms.take(pa.array(rows, mask=rows < 0)))
 
     names, tags = _without_tags(terms_at(best(FULL_NAME, preferred)))
-    label_rows = best(SYNONYM, preferred, preferred < unranked)
+    label_rows = best(SYNONYM, preferred, preferred < _UNRANKED)
     nameless = (label_rows < 0) & flags(pc.equal(names, ""))
     if nameless.any():
         label_rows[nameless] = best(SYNONYM, accepted)[nameless]
@@ -57,8 +59,9 @@ def wording(components: Components, index: pd.Index, ids: Texts, language: str) 
         components.notices.append(listing(what, "assumed", unnamed[:5].to_pylist(), len(unnamed)))
 
     # A concept that the dialect does not cover takes its synonyms from where it took its label.
-    reach = np.append(np.maximum(np.append(preferred, unranked)[label_rows], wanted - 1), -1)
-    synonyms = np.flatnonzero((types == SYNONYM) & (accepted <= reach[owners]))
+    label_ranks = np.append(preferred, _UNRANKED)[label_rows]
+    worst_rank = np.append(np.maximum(label_ranks, wanted_count - 1), -1)  # the last is for unknown concepts
+    synonyms = np.flatnonzero((types == SYNONYM) & (accepted <= worst_rank[owners]))
     synonyms = synonyms[synonyms != label_rows[owners[synonyms]]]
     other_names = pc.not_equal(names, labels)
     found = [
@@ -70,7 +73,10 @@ def wording(components: Components, index: pd.Index, ids: Texts, language: str) 
 
 
 def _ranks(descriptions: pa.Table, members: pa.Table, language: str) -> tuple[Array, Array, int]:
-    """The first refset that accepts and that prefers each description, and how many the user asked for."""
+    """For each description, the best rank of a language refset that accepts it, and of one that prefers it.
+
+    The refsets of the user's language rank first, from 0. The third result is how many of those there are.
+    """
     numbers = descriptions["id"].to_numpy()
     rows = _positions(members["referencedComponentId"].to_numpy(), pd.Index(numbers))
     positions, refsets = pd.factorize(members["refsetId"].to_numpy())
@@ -86,7 +92,7 @@ def _ranks(descriptions: pa.Table, members: pa.Table, language: str) -> tuple[Ar
     wanted = _wanted_refsets(spoken, language)
     order = dict.fromkeys([*wanted, *DIALECTS.values(), *spoken])
     ranks = pd.Index(list(order)).get_indexer(refsets).astype(np.int16)[positions]
-    accepted, preferred = np.full((2, len(numbers)), np.iinfo(np.int16).max, np.int16)
+    accepted, preferred = np.full((2, len(numbers)), _UNRANKED, np.int16)
     prefers = members["acceptabilityId"].to_numpy()[known] == PREFERRED
     np.minimum.at(accepted, rows, ranks)
     np.minimum.at(preferred, rows[prefers], ranks[prefers])

@@ -34,7 +34,8 @@ def find_layout(file: File, options: ReadOptions) -> Layout:
     # Columns are given by number where there may be no header, and "Disease" is then a concept.
     no_header = ["", "label", "group"] if any(header[:1].isdigit() for header in chosen.values()) else [""]
     clues = Clues(lambda cell: loose(cell) in named or meaning(cell)[1] not in no_header)
-    sheet, templated = load(file, clues, options), None
+    sheet = load(file, clues, options)
+    templated = None
     if number := robot.template_row(sheet.top):
         sheet, templated = robot.translated(load(file, clues, replace(options, header_row=number)))
     stated = {role: sheet.named(header, role, role in ROLES_OF_SEVERAL_COLUMNS) for role, header in chosen.items()}
@@ -81,7 +82,10 @@ def clear_layout(file: File, options: ReadOptions) -> Layout:
 def _rival_ids(layout: Layout) -> list[int]:
     """Where no header names the ids, the different columns that might hold them, if there are several."""
     sheet, roles = layout.sheet, layout.roles
-    if not {"id", "label", "parents"} <= roles.keys() or meaning(sheet.headers[id := roles["id"][0]])[1]:
+    if not {"id", "label", "parents"} <= roles.keys():
+        return []
+    id = roles["id"][0]
+    if meaning(sheet.headers[id])[1]:
         return []
     spare = [column for column in layout.spare if sheet.columns[column] != sheet.columns[id]]
     rivals = _used_as_ids(sheet, spare, roles["label"][0], roles["parents"][0])
@@ -100,8 +104,9 @@ def _is_prose(sheet: Sheet) -> bool:
 
 
 def _guess(sheet: Sheet, stated: Roles) -> Roles:
+    """The roles that the user stated, and the others as the headers and cells suggest."""
     taken = {column for columns in stated.values() for column in columns}
-    found: Roles = defaultdict(list)
+    found: Roles = defaultdict(list)  # the columns by their header's meaning, likeliest first; "" for unknown headers
     for column in sorted(sheet.columns.keys() - taken, key=lambda at: (meaning(sheet.headers[at]), at)):
         found[meaning(sheet.headers[column])[1]].append(column)
     roles = dict(stated)
@@ -109,6 +114,7 @@ def _guess(sheet: Sheet, stated: Roles) -> Roles:
         roles["id"] = stated["nested_codes"]
 
     def give(role: str, *candidates: list[int]) -> list[int]:
+        """Give a role that is still open the first candidate list with free columns. Return the role's columns."""
         free = ([column for column in columns if column not in taken] for columns in candidates)
         columns = roles.setdefault(role, _as_many_as_fit(role, next(filter(None, free), [])))
         taken.update(columns)
@@ -143,15 +149,15 @@ def _guess(sheet: Sheet, stated: Roles) -> Roles:
         give("level_codes", codes if len(codes) == len(roles["levels"]) else [])
     for role in (*FACT_KINDS, "retired", "placeholder"):
         give(role, found[role])
-    if label and _indented(sheet, label)[1:] == roles.get("levels") != []:
+    if label and roles.get("levels") and roles["levels"] == _indented(sheet, label)[1:]:  # the label is the top level
         roles["levels"], roles["label"] = label + roles["levels"], []
     return roles
 
 
 def _shared(sheet: Sheet, column: int, parents: int) -> int:
-    return pc.is_in(
-        sheet.columns[parents][:_SAMPLE], sheet.columns[column].filter(filled(sheet.columns[column]))
-    ).true_count
+    """How many cells in a sample of the column `parents` also occur in `column`."""
+    cells = sheet.columns[column]
+    return pc.is_in(sheet.columns[parents][:_SAMPLE], cells.filter(filled(cells))).true_count
 
 
 def _used_as_ids(sheet: Sheet, columns: list[int], label: int, parents: int) -> list[int]:

@@ -12,15 +12,18 @@ from ordersketch_core.files.table.cells import filled
 
 
 class Hierarchy(NamedTuple):
-    ids: Texts  # of each row, which is its last cell's
-    labels: Texts  # likewise
+    ids: Texts  # for each row, the id of its deepest cell
+    labels: Texts  # for each row, the text of its deepest cell
     concepts: pa.Table  # the id and label of every cell
     links: pa.Table
     namesakes: list[str]  # the names that stand for several concepts
 
 
 def hierarchy(levels: list[Texts], ids: Texts, *, are_names: bool = True) -> Hierarchy:
-    """A cell with no id of its own takes that of the row whose path ends in it, or else is its own id.
+    """Concepts and links from a column for each level, broadest first. `ids` has each row's id, or "".
+
+    A cell's *path* is the cells from the top level down to it. A cell takes the id of the row that ends in
+    the same path; if there is no such id, its text is its id.
 
     A name such as "Other", with different concepts beneath it in different places, is a concept for each place.
     """
@@ -31,21 +34,18 @@ def hierarchy(levels: list[Texts], ids: Texts, *, are_names: bool = True) -> Hie
     # The cells to the left of a row's first are those of the rows above.
     sources = [np.maximum.accumulate(np.where(first <= depth, rows, 0)) for depth in range(len(levels))]
     cells = [level.take(source) for level, source in zip(levels, sources, strict=True)]
-    paths, path, labels = [], np.zeros(len(ids), np.uint64), repeated("", len(ids))
-    for cell in cells:
-        is_new = filled(cell) & flags(pc.not_equal(cell, labels))  # short paths may repeat their last cell
-        path, labels = np.where(is_new, mixed(path + hashes(cell)), path), pc.if_else(is_new, cell, labels)
-        paths.append((path, is_new))
-    ends, id_of_path = _ids_of_paths(path, ids)
-    last = np.max([np.where(is_new, depth, 0) for depth, (_, is_new) in enumerate(paths)], axis=0)
-    groups = [is_new & (depth < last) for depth, (_, is_new) in enumerate(paths)]
-    namesakes = _namesakes(cells, [path for path, _ in paths], groups, labels) if are_names else texts([])
+    paths, adds_level, labels = _paths(cells)
+    id_paths, id_of_path = _ids_of_paths(paths[-1], ids)
+    deepest = np.max([np.where(is_new, depth, 0) for depth, is_new in enumerate(adds_level)], axis=0)
+    groups = [is_new & (depth < deepest) for depth, is_new in enumerate(adds_level)]
+    namesakes = _namesakes(cells, paths, groups, labels) if are_names else texts([])
 
-    concepts, links, above = [], [], repeated("", len(ids))
-    for depth, (cell, source, (path, is_new)) in enumerate(zip(cells, sources, paths, strict=True)):
-        own = pc.if_else(among(cell, namesakes) & filled(above), joined(above, " > ", cell), cell)
-        here = pc.coalesce(id_of_path.take(pc.index_in(path, ends)), own)
-        here = pc.if_else((last[source] == depth) & filled(ids)[source], ids.take(source), here)
+    concepts, links = [], []
+    above = repeated("", len(ids))  # for each row, the id at the last level that it filled
+    for depth, (cell, source, path, is_new) in enumerate(zip(cells, sources, paths, adds_level, strict=True)):
+        text_ids = pc.if_else(among(cell, namesakes) & filled(above), joined(above, " > ", cell), cell)
+        here = pc.coalesce(id_of_path.take(pc.index_in(path, id_paths)), text_ids)
+        here = pc.if_else((deepest[source] == depth) & filled(ids)[source], ids.take(source), here)
         stated = _first_of_each(path + hashes(here) + mixed(hashes(above)), is_new)
         concepts.append(pa.table({"id": here, "label": cell}).take(stated))
         links.append(pa.table({"child": here, "parent": above}).take(stated[filled(above)[stated]]))
@@ -53,8 +53,25 @@ def hierarchy(levels: list[Texts], ids: Texts, *, are_names: bool = True) -> Hie
     return Hierarchy(above, labels, pa.concat_tables(concepts), pa.concat_tables(links), namesakes.to_pylist())
 
 
+def _paths(cells: list[Texts]) -> tuple[list[Array], list[Array], Texts]:
+    """For each level, a hash of each row's path and a mask of the rows that it deepens; and each row's deepest cell."""
+    paths, adds_level = [], []
+    path = np.zeros(len(cells[0]), np.uint64)
+    labels = repeated("", len(path))
+    for cell in cells:
+        is_new = filled(cell) & flags(pc.not_equal(cell, labels))  # short paths may repeat their last cell
+        path = np.where(is_new, mixed(path + hashes(cell)), path)
+        labels = pc.if_else(is_new, cell, labels)
+        paths.append(path)
+        adds_level.append(is_new)
+    return paths, adds_level, labels
+
+
 def _namesakes(cells: list[Texts], paths: list[Array], groups: list[Array], labels: Texts) -> Texts:
-    """The names of which no one place lists all that stands beneath them. `groups` masks the cells above others."""
+    """The names that occur at several paths, none of which has all the members that are listed under that name.
+
+    For each level, `groups` masks the rows that go deeper. A member is such a row's label.
+    """
     members = pa.concat_tables(
         pa.table({"name": cell, "place": path, "member": labels}).filter(is_group)
         for cell, path, is_group in zip(cells, paths, groups, strict=True)

@@ -22,6 +22,7 @@ _AFTER_ALL = "\U0010ffff"  # so that a range which ends in A09 holds A09.1
 _NUMBERS = r"^(?:[1-9][\d.]*)?$"
 _NUMBER_WIDTH = 12
 _ROMAN = r"^[IVX]+$"
+_NESTED_SHARE = 0.25  # of the codes must lie within another for nesting to be offered; set by judgement
 
 
 def enclosing_codes(codes: Texts) -> Array:
@@ -56,11 +57,14 @@ def codes_seem_nested(layout: Layout) -> bool:
         serials = pc.replace_substring_regex(codes, r"^\D*", "").cast(pa.int64())
         if pc.max(serials).as_py() <= 2 * len(codes):
             return False
-    return bool((enclosing_codes(codes) >= 0).mean() >= 0.25)
+    return bool((enclosing_codes(codes) >= 0).mean() >= _NESTED_SHARE)
 
 
 def _longest_prefixes(codes: Texts, are_numbers: bool) -> Array:
-    """Outline numbers are cut only at dots, and decimals only after theirs: 1.10 is no kind of 1.1, nor 80 of 8."""
+    """For each code, the row of its longest proper prefix that is a code, or -1.
+
+    Outline numbers are cut only at dots, and decimals only after theirs: 1.10 is no kind of 1.1, nor 80 of 8.
+    """
     is_outline = matching(codes, r"\..*\.").any() or (are_numbers and among(codes, ["1"]).any())
     index, found = StringIndex(codes), np.full(len(codes), -1)
     rows, prefixes = np.arange(len(codes)), pc.utf8_slice_codeunits(codes, 0, _LONGEST_CODE)
@@ -89,8 +93,11 @@ def _bounds(code: str) -> Span | None:
     first, last = re.split(_DASH, code, maxsplit=1)
     if first[:1].isalpha() and len(last) == len(first) - 1:  # A20-28
         last = first[0] + last
-    is_ordered = _padded(first) <= _padded(last) if (first + last).isdecimal() else first <= last
-    return (first, last) if is_ordered and (len(first) == len(last) or (first + last).isdecimal()) else None
+    if (first + last).isdecimal():
+        is_range = _padded(first) <= _padded(last)
+    else:
+        is_range = first <= last and len(first) == len(last)
+    return (first, last) if is_range else None
 
 
 def _padded(number: str) -> str:
@@ -99,8 +106,9 @@ def _padded(number: str) -> str:
 
 
 def _enclosing_ranges(spans: Mapping[int, Span]) -> dict[int, int]:
-    """A range holds codes that are spelled like it: CPT's 1000F is in 0001F-9007F, and not in 10004-69990.
+    """The row of the narrowest range around each span that has one.
 
+    A range holds only codes with digits in the same places: CPT's 1000F is in 0001F-9007F, not in 10004-69990.
     Failing that, a letter among digits may be any digit: ICD's C7A is surely in C00-C96, but not in C76-C80.
     """
     width = min(len(first) for first, last in spans.values() if last.endswith(_AFTER_ALL))

@@ -17,7 +17,7 @@ from ordersketch_core.files.formats.table.closures import direct_links, is_refle
 from ordersketch_core.files.formats.table.layout import clear_layout
 from ordersketch_core.files.formats.table.levels import Hierarchy, hierarchy, shared_groups
 from ordersketch_core.files.formats.table.nested_codes import codes_seem_nested, enclosing_codes
-from ordersketch_core.files.formats.table.references import Names, refuse_damage, refuse_reused_ids
+from ordersketch_core.files.formats.table.references import Resolver, refuse_damage, refuse_reused_ids
 from ordersketch_core.files.formats.table.robot import template_row
 from ordersketch_core.files.options import SEPARATORS, ReadOptions
 from ordersketch_core.files.table.cells import as_ids, filled, holds, matching, split, unescaped
@@ -34,17 +34,10 @@ _YES = r"(?i)^(?:true|t|yes|y|x|1|1\.0|retired|obsolete|deprecated|inactive|vrai
 def read(file: File, options: ReadOptions) -> Ontology:
     layout = clear_layout(file, options)
     roles = layout.roles
-    if layout.shape == "levels" and "level_codes" not in roles:
-        naming = roles["levels"] + roles.get("label", [])
-    else:
-        naming = [column for role in ("level_codes", "levels", "id", "label") for column in roles.get(role, [])]
-    identifying = roles.get("level_codes", []) + roles.get("id", []) or naming
-    layout = replace(layout, sheet=layout.sheet.without_errors(identifying + roles.get("levels", [])))
-    named = np.any([filled(layout.sheet.columns[column]) for column in naming], axis=0)
-    layout = layout.without(~named, "that name no concept")
-    sheet, notices = layout.sheet, layout.sheet.notices[:]
-    for column in identifying:
-        refuse_damage(sheet, column, np.arange(len(sheet)), sheet.columns[column])
+    naming = _naming_columns(layout)
+    layout = _with_usable_rows(layout, naming)
+    sheet = layout.sheet
+    notices = sheet.notices[:]
 
     ids, labels = as_ids(layout.column("id")), unescaped(layout.column("label"))
     relations: list[pa.Table] = []
@@ -52,21 +45,17 @@ def read(file: File, options: ReadOptions) -> Ontology:
         ids, others, links = _coded_levels(layout, ids, labels)
     elif layout.shape == "levels":
         ids, labels, others, links, namesakes = _named_levels(layout, naming, ids)
-        if namesakes:
-            opening = "A name with different concepts beneath it in several places is a concept for each place:"
-            notices.append(listing(opening, "assumed", namesakes))
-        if shared := shared_groups(links, as_ids(layout.column("id"))):
-            opening = "A name that stands in several places is one concept, so all beneath it are beneath each place."
-            notices.append(listing(f"{opening} If they differ, give these different names:", "assumed", shared))
+        notices += _repeated_name_notices(namesakes, shared_groups(links, as_ids(layout.column("id"))))
     elif not (has_id := filled(ids)).all():
         if "id" in roles:
             notices += row_notice(sheet.numbers[~has_id], "with no id, so the label serves as one", "assumed")
         else:
             notices += _joined_rows(layout, labels)
         ids = _completed(ids, labels)
-    names = Names(sheet, ids, labels, options.separator or ("|" if template_row(sheet.top) else None), notices)
+    separator = options.separator or ("|" if template_row(sheet.top) else None)
+    resolver = Resolver(sheet, ids, labels, separator, notices)
     if layout.shape != "levels":
-        others, links, relations = _links(layout, names)
+        others, links, relations = _links(layout, resolver)
     if layout.shape == "flat" and "parents" not in (options.columns or {}):
         notices.append(_flat_notice(layout))
 
@@ -76,8 +65,37 @@ def read(file: File, options: ReadOptions) -> Ontology:
     concepts = pa.concat_tables([pa.table(own), others], promote_options="default")
     for role in own.keys() & {"retired", "placeholder"}:
         concepts = concepts.drop_columns(role).append_column(role, concepts[role].fill_null(False))
-    facts = [*_facts(layout, names), *relations]
-    return assemble(concepts, links, pa.concat_tables(facts) if facts else None, names.notices)
+    facts = [*_facts(layout, resolver), *relations]
+    return assemble(concepts, links, pa.concat_tables(facts) if facts else None, resolver.notices)
+
+
+def _naming_columns(layout: Layout) -> list[int]:
+    """The columns that can name a row's concept, by code or by label."""
+    roles = layout.roles
+    if layout.shape == "levels" and "level_codes" not in roles:
+        return roles["levels"] + roles.get("label", [])
+    return [column for role in ("level_codes", "levels", "id", "label") for column in roles.get(role, [])]
+
+
+def _with_usable_rows(layout: Layout, naming: list[int]) -> Layout:
+    """Leave out the rows that name no concept, and refuse ids that a spreadsheet has damaged."""
+    roles = layout.roles
+    identifying = roles.get("level_codes", []) + roles.get("id", []) or naming
+    layout = replace(layout, sheet=layout.sheet.without_errors(identifying + roles.get("levels", [])))
+    named = np.any([filled(layout.sheet.columns[column]) for column in naming], axis=0)
+    layout = layout.without(~named, "that name no concept")
+    for column in identifying:
+        refuse_damage(layout.sheet, column, np.arange(len(layout.sheet)), layout.sheet.columns[column])
+    return layout
+
+
+def _repeated_name_notices(namesakes: list[str], shared: list[str]) -> Iterator[Notice]:
+    if namesakes:
+        opening = "A name with different concepts beneath it in several places is a concept for each place:"
+        yield listing(opening, "assumed", namesakes)
+    if shared:
+        opening = "A name that stands in several places is one concept, so all beneath it are beneath each place."
+        yield listing(f"{opening} If they differ, give these different names:", "assumed", shared)
 
 
 def _is_as_written(sheet: Sheet) -> bool:
@@ -96,8 +114,11 @@ def _flat_notice(layout: Layout) -> Notice:
 
 def _joined_rows(layout: Layout, labels: Texts) -> list[Notice]:
     """Rows with one name are one concept. That is in doubt if a column with no role tells every row apart."""
-    sheet, is_repeat = layout.sheet, StringIndex(labels).first != np.arange(len(labels))
-    for column in layout.spare if is_repeat.any() else ():
+    sheet = layout.sheet
+    is_repeat = StringIndex(labels).first != np.arange(len(labels))
+    if not is_repeat.any():
+        return []
+    for column in layout.spare:
         if filled(cells := sheet.columns[column]).all() and len(pc.unique(cells)) == len(sheet):
             title = sheet.unique_title(column)
             what = f"with the name of an earlier row, read as the same concept though “{title}” differs"
@@ -109,6 +130,7 @@ def _named_levels(layout: Layout, columns: list[int], ids: Texts) -> Hierarchy:
     """As `hierarchy`. Where many codes share their last level, that is their group and not their name."""
     levels = [unescaped(layout.sheet.columns[column]) for column in columns]
     found = hierarchy(levels, ids)
+    # "Many" is three ids or more for every two names, a ratio set by judgement.
     are_grouped = "label" not in layout.roles and 3 * len(pc.unique(found.labels)) <= 2 * len(pc.unique(ids))
     return hierarchy([*levels, ids], ids) if are_grouped else found
 
@@ -133,18 +155,20 @@ def _completed(ids: Texts, labels: Texts) -> Texts:
     return pc.if_else(continues, ids.take(above), labels)
 
 
-def _links(layout: Layout, names: Names) -> tuple[pa.Table, pa.Table, list[pa.Table]]:
+def _links(layout: Layout, resolver: Resolver) -> tuple[pa.Table, pa.Table, list[pa.Table]]:
     """The concepts that have no row of their own, the is-a links, and the other relations."""
     sheet, roles = layout.sheet, layout.roles
-    ids, nothing = names.ids, texts([])
+    ids = resolver.ids
+    nothing = texts([])
     others = [pa.table({"id": nothing, "label": nothing})]
-    links, relations = [pa.table({"child": nothing, "parent": nothing})], []
+    links = [pa.table({"child": nothing, "parent": nothing})]
+    relations = []
     for column in roles.get("parents", []):
-        rows, parents, defined = names.resolve(column)
+        rows, parents, defined = resolver.resolve(column)
         if not (_is_as_written(sheet) and "placeholder" in roles):
             kind: Kind = "assumed" if layout.shape == "pairs" else "placeholder"
             unnamed = ~defined & ~filled(layout.column("parent_label"))[rows]
-            names.note_typos(rows[unnamed], parents.filter(unnamed), kind)
+            resolver.note_typos(rows[unnamed], parents.filter(unnamed), kind)
         parent_labels = repeated("", len(rows))
         if "parent_label" in roles:  # of use only where the row has one parent
             alone = np.bincount(rows)[rows] == 1
@@ -157,17 +181,17 @@ def _links(layout: Layout, names: Names) -> tuple[pa.Table, pa.Table, list[pa.Ta
             relations.append(pa.table({"concept": stated["child"], "kind": kinds, "value": parents}).filter(~is_a))
             stated = stated.filter(is_a)
         if meaning(sheet.headers[column])[1] == "ancestors" or (not _is_as_written(sheet) and is_reflexive(stated)):
-            stated = _reduced(stated, sheet.title(column), names.notices)
+            stated = _reduced(stated, sheet.title(column), resolver.notices)
         links.append(stated)
     for column in roles.get("children", []):
-        rows, children, defined = names.resolve(column)
+        rows, children, defined = resolver.resolve(column)
         others.append(pa.table({"id": children, "label": children}).filter(~defined))
         links.append(pa.table({"child": children, "parent": ids.take(rows)}))
     if "nested_codes" in roles:
         above = enclosing_codes(layout.column("nested_codes"))
         links.append(pa.table({"child": ids.filter(above >= 0), "parent": ids.take(above[above >= 0])}))
         if (above < 0).all():
-            names.notices.append(
+            resolver.notices.append(
                 Notice("No code starts with another, so the codes give no links.", "assumed", len(ids))
             )
     return pa.concat_tables(others), pa.concat_tables(links), relations
@@ -189,7 +213,7 @@ def _kinds(relations: Texts) -> tuple[Array, Texts]:
     return is_a, joined(RELATION, words)
 
 
-def _facts(layout: Layout, names: Names) -> Iterator[pa.Table]:
+def _facts(layout: Layout, resolver: Resolver) -> Iterator[pa.Table]:
     sheet = layout.sheet
     role_of = {column: role for role, columns in layout.roles.items() for column in columns}
     for column, cells in sheet.columns.items():
@@ -198,14 +222,16 @@ def _facts(layout: Layout, names: Names) -> Iterator[pa.Table]:
             continue
         kind = FACT_KINDS[role] if role else kind_of(unescaped(texts([sheet.title(column)]))[0].as_py())
         if template_row(sheet.top) and kind.startswith((RELATION, EQUIVALENT)):  # a template may give labels
-            rows, values, _ = names.resolve(column)
+            rows, values, _ = resolver.resolve(column)
         else:
-            separator = (names.separator or _likely_separator(sheet, column, names.notices)) if role else "|"
-            if separator == ",":  # but not that of 2,4-dinitrophenol
+            separator = "|"
+            if role:
+                separator = resolver.separator or _likely_separator(sheet, column, resolver.notices)
+            if separator == ",":  # escape the comma in a name such as 2,4-dinitrophenol, so that it is not split
                 cells = pc.replace_substring_regex(cells, r"\b(\d),(\d-)", r"\1\\u002C\2")
             rows, values = split(cells, "" if separator == "|" else rf"[|{separator}\r\n]")
             values = as_ids(values) if kind == REPLACED_BY else unescaped(values)
-        yield pa.table({"concept": names.ids.take(rows), "kind": repeated(kind, len(rows)), "value": values})
+        yield pa.table({"concept": resolver.ids.take(rows), "kind": repeated(kind, len(rows)), "value": values})
 
 
 def _likely_separator(sheet: Sheet, column: int, notices: list[Notice]) -> str:

@@ -22,7 +22,7 @@ from ordersketch_core.language.normalising import normalise
 _NO_CONCEPT = r"(?i)^(?:[-–—]+|\(?(?:none|null|n/a)\)?|(?:owl:|http://www\.w3\.org/2002/07/owl#)Thing)$"
 _UNKNOWN, _AMBIGUOUS = -1, -2
 _MOST_TYPOS = 20  # that are looked into, since each takes a pass over all names
-_TYPO_LIKENESS = 0.85
+_TYPO_LIKENESS = 0.85  # the least similarity, as difflib's ratio, of a typo to the name meant; set by judgement
 
 
 def refuse_damage(sheet: Sheet, column: int, rows: Array, values: Texts) -> None:
@@ -41,15 +41,17 @@ def refuse_reused_ids(sheet: Sheet, ids: Texts, labels: Texts) -> None:
     rows = np.flatnonzero(filled(labels))
     first = rows[StringIndex(ids.take(rows)).first]
     rows, first = rows[rows != first], first[rows != first]
-    for at in np.flatnonzero(flags(pc.not_equal(normalise(labels.take(rows)), normalise(labels.take(first)))))[:1]:
+    differs = flags(pc.not_equal(normalise(labels.take(rows)), normalise(labels.take(first))))
+    if differs.any():
+        at = differs.argmax()
         names = f"“{labels[first[at]]}” in row {sheet.numbers[first[at]]} and “{labels[rows[at]]}”"
         cause = f"the code {ids[rows[at]]} is used for both {names}. Give each its own, or list one as a synonym."
         raise ReadError(sheet.name, cause, f"row {sheet.numbers[rows[at]]}")
 
 
 @dataclass
-class Names:
-    """The ids and labels of a sheet's rows."""
+class Resolver:
+    """Finds the concepts that cells refer to, among the ids and labels of a sheet's rows."""
 
     sheet: Sheet
     ids: Texts
@@ -66,7 +68,8 @@ class Names:
             return rows, ids, known
         more_rows, values, found = self._loosely(rows[~known], values.filter(~known))
         refuse_damage(self.sheet, column, more_rows[found < 0], values.filter(found < 0))
-        for at in np.flatnonzero(found == _AMBIGUOUS)[:1]:
+        if len(ambiguous := np.flatnonzero(found == _AMBIGUOUS)):
+            at = ambiguous[0]
             rivals = pc.unique(self.ids.filter(pc.equal(_folded(self.labels), _folded(values)[at])))
             raise ReadError(
                 self.sheet.name,
@@ -81,15 +84,15 @@ class Names:
         return rows[order], ids.take(order), np.append(known[known], found >= 0)[order]
 
     def note_typos(self, rows: Array, undefined: Texts, kind: Kind) -> None:
-        """Say which names that have no row are nearly that of one."""
+        """Add a "Did you mean" notice for each undefined name that is close to the name of another row."""
         for name in pc.unique(undefined)[:_MOST_TYPOS].to_pylist():
             own = rows[flags(pc.equal(undefined, name))]
-            if (meant := self._nearly(name)) and meant not in self._names.take(own).to_pylist():
+            if (meant := self._close_name(name)) and meant not in self._names.take(own).to_pylist():
                 places = [f"row {number}" for number in self.sheet.numbers[own[:5]]]
                 sentence = f"“{name}”, in {some(places, len(own))}, has no row of its own. Did you mean “{meant}”?"
                 self.notices.append(Notice(sentence, kind, len(own), places))
 
-    def _nearly(self, name: str) -> str | None:
+    def _close_name(self, name: str) -> str | None:
         if not re.search(r"[^\W\d]{4}", name.rpartition(":")[2]):  # every code is nearly another
             return None
         names = self._names
@@ -106,35 +109,40 @@ class Names:
             owners, parts = split(values.take(lists), separator)
             owners = lists[owners]
             found_parts = self._by_id.find(parts) if separator == " " else self._find(parts)
-            # Labels hold commas and spaces, so these part a list only if it then names known concepts alone.
-            is_strange = np.zeros(len(parts), bool)
-            if separator == " ":  # where labels serve as ids, "Lung disease" is no list
-                is_strange = (found_parts == _UNKNOWN) | ~matching(parts, r"\d")
-            elif separator == ",":
-                is_strange = found_parts == _UNKNOWN
-                for at in np.flatnonzero(is_strange & np.isin(owners, owners[~is_strange]))[:_MOST_TYPOS]:
-                    is_strange[at] = not self._nearly(parts[at].as_py())
-            parted = ~np.isin(owners, owners[is_strange])
+            parted = self._are_list_items(separator, parts, owners, found_parts)
             if separator == ",":
                 numbers = self.sheet.numbers[np.unique(rows[owners[parted]])]
                 self.notices += row_doubt(numbers, "in which commas were taken to part concepts", "separator '|'")
             whole = ~np.isin(np.arange(len(rows)), owners[parted])
-            rows, found = (
-                np.append(rows[whole], rows[owners[parted]]),
-                np.append(found[whole], found_parts[parted]),
-            )
+            rows = np.append(rows[whole], rows[owners[parted]])
+            found = np.append(found[whole], found_parts[parted])
             values = pa.concat_arrays([values.filter(whole), parts.filter(parted)])
         return rows, values, found
+
+    def _are_list_items(self, separator: str, parts: Texts, owners: Array, found: Array) -> Array:
+        """A mask of the parts that come from a real list. `owners` numbers the value that each was split from.
+
+        Labels hold commas and spaces too, so with these separators every part must name a known concept.
+        """
+        is_strange = np.zeros(len(parts), bool)
+        if separator == " ":  # where labels serve as ids, "Lung disease" is no list
+            is_strange = (found == _UNKNOWN) | ~matching(parts, r"\d")
+        elif separator == ",":  # a typo is forgiven beside a known concept
+            is_strange = found == _UNKNOWN
+            for at in np.flatnonzero(is_strange & np.isin(owners, owners[~is_strange]))[:_MOST_TYPOS]:
+                is_strange[at] = not self._close_name(parts[at].as_py())
+        return ~np.isin(owners, owners[is_strange])
 
     def _find(self, values: Texts) -> Array:
         """The row of each id, or else of each label: as written, or else in any case."""
         values = as_ids(values)
         found = self._by_id.find(values)
-        for fold in (False, True):
-            if len(missing := np.flatnonzero(found == _UNKNOWN)):
-                index, owners = self._by_folded_label if fold else self._by_label
-                wanted = values.take(missing)
-                found[missing] = owners[index.find(_folded(wanted) if fold else wanted)]
+        if len(missing := np.flatnonzero(found == _UNKNOWN)):
+            index, owners = self._by_label
+            found[missing] = owners[index.find(values.take(missing))]
+        if len(missing := np.flatnonzero(found == _UNKNOWN)):
+            index, owners = self._by_folded_label
+            found[missing] = owners[index.find(_folded(values.take(missing)))]
         return found
 
     @cached_property
@@ -154,8 +162,9 @@ class Names:
         return self._owners(_folded(self.labels))
 
     def _owners(self, labels: Texts) -> tuple[StringIndex, Array]:
+        """An index of the labels, and for each position in it the concept's first row, or `_AMBIGUOUS`."""
         index, concept = StringIndex(labels), self._by_id.first
-        owners = np.append(concept, np.int32(_UNKNOWN))  # so that "not found" stays so
+        owners = np.append(concept, np.int32(_UNKNOWN))  # a failed lookup gives -1, which selects this
         owners[index.first[(concept[index.first] != concept) & filled(labels)]] = _AMBIGUOUS
         return index, owners
 

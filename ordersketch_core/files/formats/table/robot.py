@@ -37,22 +37,25 @@ _EXPRESSION = r"^[^']*(?:'[^']*'[^']*)*\s(?:some|only|value|min \d+|max \d+|exac
 
 def template_row(top: Rows) -> int:
     """The number of the row of template strings, or 0."""
-    for number, row in list(top.items())[1:2]:
-        cells = list(filter(None, row))
-        if {"ID", "LABEL"} & set(cells) and all(map(_TEMPLATE.fullmatch, cells)):
-            return number
-    return 0
+    if len(top) < 2:
+        return 0
+    number = list(top)[1]
+    cells = list(filter(None, top[number]))
+    return number if {"ID", "LABEL"} & set(cells) and all(map(_TEMPLATE.fullmatch, cells)) else 0
 
 
 def translated(sheet: Sheet) -> tuple[Sheet, Roles]:
-    """From a sheet headed by its template strings: one under its first row's names, with bars between values."""
+    """Turn a sheet whose header is the row of template strings into a plain one, and give its columns' roles.
+
+    The headers become the names in the first row, and the values within a cell are separated by bars.
+    """
     names = dict(enumerate(next(iter(sheet.top.values()))))
     headers, columns, roles = {}, {}, defaultdict(list)
     notices = [notice for notice in sheet.notices if notice.places != (f"row {min(sheet.top)}",)]
     for column, cells in sheet.columns.items():
         template, _, separator = sheet.headers[column].partition(" SPLIT=")
         template = re.sub(r"^A[LTI]? '?(.*?)'?(?:@en\S*|\^\^\S+)?$", r"A \1", template)
-        template = "SC %" if template == "C %" else template  # CLASS_TYPE aside, as ROBOT once spelled it
+        template = "SC %" if template == "C %" else template  # ROBOT's older spelling; CLASS_TYPE is ignored
         headers[column] = names.get(column) or template
         cells = pc.replace_substring(cells, separator, "|") if separator else cells
         if relation := re.fullmatch(r"S?C '?([^']+?)'? some %", template):
