@@ -1,4 +1,4 @@
-"""All that is embedded of one hierarchy at one setting."""
+"""The sketch vectors and order codes of one hierarchy, for one dimension and seed."""
 
 from functools import cached_property
 
@@ -21,14 +21,14 @@ class Embedding:
 
     @cached_property
     def vectors(self) -> Array:
-        """By concept."""
+        """The sketch of each concept's upper set, read-only."""
         vectors = self.sketcher.sketch(self.hierarchy.upper_sets, self.hierarchy.group)
         vectors.flags.writeable = False
         return vectors
 
     @cached_property
     def codes(self) -> Array:
-        """By group."""
+        """The order code of each group."""
         return order_codes(self.hierarchy, self.hashes, self.order_bits)
 
     def joint_upper_sets(self, concepts: Ragged) -> Ragged:
@@ -36,7 +36,7 @@ class Embedding:
         return self.hierarchy.upper_sets.unions(Ragged(concepts.starts, self.hierarchy.group[concepts.items]))
 
     def scores_above(self, senses: Ragged, rows: Array) -> Array:
-        """The ratio R of one term's senses beneath each of these concepts."""
+        """R = x·y / y·y, where x is the joint vector of one term's senses and y is each concept in `rows`."""
         upper = self.sketcher.sketch(self.hierarchy.upper_sets, self.hierarchy.group[rows])
         return ratios(self.joint_vectors(senses), upper, np.zeros(len(rows), int), np.arange(len(rows)))
 

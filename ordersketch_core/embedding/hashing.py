@@ -25,5 +25,6 @@ def representatives(hierarchy: Hierarchy) -> Array:
 
 
 def group_hashes(hierarchy: Hierarchy, seed: int) -> Array:
+    """A 64-bit hash for each group, from its representative's id and the seed."""
     salt = mixed(np.array([(seed + _GOLDEN_GAMMA) % 2**64], np.uint64))
     return mixed(hierarchy.ontology.id_index.hashes[representatives(hierarchy)] + salt)

@@ -15,7 +15,7 @@ BITS_PER_CONCEPT = 10
 WIDTHS = (768, 1024, 1536, 2048, 3072, 4096, 6144, limits.ORDER_BITS)
 
 _TOLERATED_ERROR = 0.0004  # expected false pairs per true one; precision 0.999 leaves room for chance
-_SAMPLE = 2000
+_SAMPLE = 2000  # groups, roughly, from which the width is chosen
 _MULTIPLIER, _INCREMENT = np.uint64(6364136223846793005), np.uint64(1442695040888963407)  # Knuth's MMIX
 
 
@@ -31,6 +31,7 @@ def choose_width(hierarchy: Hierarchy, hashes: Array) -> int:
     risky_children = np.bincount(parents.items, np.repeat(parents.sizes, parents.sizes) ** -2.0, len(parents))
     candidates = np.bincount(upper.owners, risky_children[upper.items]) + (parents.sizes == 0).sum()
     for width in WIDTHS:
+        # As in a Bloom filter: the share of bits set, and so the chance that a candidate's are all among them.
         share_set = 1 - np.exp(-BITS_PER_CONCEPT * upper.sizes / width)
         if candidates @ share_set**BITS_PER_CONCEPT <= _TOLERATED_ERROR * len(upper.items):
             break
@@ -47,12 +48,12 @@ def order_codes(hierarchy: Hierarchy, hashes: Array, width: int) -> Array:
 
 
 def within(upper_codes: Array, lower_codes: Array) -> Array:
-    """Whether the bits of each upper code lie within those of the lower code beside it."""
+    """Row by row, whether every bit of the upper code is also set in the lower code."""
     return np.bitwise_or.reduce(upper_codes & ~lower_codes, axis=1) == 0
 
 
 def precision(hierarchy: Hierarchy, codes: Array, groups: Array) -> float:
-    """Of all pairs of different groups that the codes accept, with x among `groups`, the true share."""
+    """The share that is true of the pairs x is-a y that the codes accept, for x in `groups` and any other y."""
     parents = hierarchy.group_parents
     # A code that lies within x's has parents that do too. So a descent from the roots that follows
     # only such codes, each from its first parent, meets all of them without a look at the rest.
@@ -67,6 +68,7 @@ def precision(hierarchy: Hierarchy, codes: Array, groups: Array) -> float:
 
 @kernel
 def _set_own_bits(hashes: Array, codes: Array) -> None:
+    """Draw each group's bits from a linear congruential generator that its hash seeds."""
     width = np.uint64(64 * codes.shape[1])
     for group in range(len(hashes)):
         state = hashes[group]
@@ -94,6 +96,7 @@ def _lies_within(codes: Array, upper: int, lower: int) -> bool:
 
 @kernel
 def _count_within(child_starts: Array, children: Array, codes: Array, groups: Array) -> int:
+    """Count the codes that lie within those of `groups`, descending from an imagined top at ``len(codes)``."""
     count = 0
     pending = np.empty(len(codes) + 1, np.int64)
     for group in groups:

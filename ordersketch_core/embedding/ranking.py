@@ -12,9 +12,13 @@ _ROWS_AT_ONCE = 16_384
 
 
 def mean_average_precision(embedding: Embedding, groups: Array) -> float:
-    """For the first of `groups` that have hypernyms, rank all other groups by R. Ties count against it."""
+    """The mean average precision of ranking all other groups by the ratio R, as hypernyms of a query.
+
+    The queries are the first few of `groups` that have a hypernym. A true hypernym loses its ties.
+    """
     hierarchy = embedding.hierarchy
-    upper_sets, rows = hierarchy.upper_sets, hierarchy.members.items[hierarchy.members.starts[:-1]]
+    upper_sets = hierarchy.upper_sets
+    rows = hierarchy.members.items[hierarchy.members.starts[:-1]]  # a concept of each group
     count = np.clip(_MOST_SCORES // len(rows), _LEAST_QUERIES, _MOST_QUERIES)
     queries = groups[upper_sets.sizes[groups] > 1][:count]
     query_vectors = embedding.vectors[rows[queries]].astype(np.float32)
@@ -28,7 +32,8 @@ def mean_average_precision(embedding: Embedding, groups: Array) -> float:
         row[query] = -np.inf
         true = np.sort(row[upper_sets[query][:-1]])
         rivals = np.sort(row[row >= true[0]])
-        precisions.append(
-            np.mean((len(true) - np.searchsorted(true, true)) / (len(rivals) - np.searchsorted(rivals, true)))
-        )
+        # For each true hypernym: how many true ones score at least as high, and how many groups in all.
+        hits = len(true) - np.searchsorted(true, true)
+        ranks = len(rivals) - np.searchsorted(rivals, true)
+        precisions.append(np.mean(hits / ranks))
     return float(np.mean(precisions)) if precisions else float("nan")

@@ -17,7 +17,8 @@ class Sketcher:
 
     def __init__(self, hashes: Array, dim: int) -> None:
         self.dim = dim
-        coordinates, is_positive = (hashes >> np.uint64(32)) * np.uint64(dim) >> np.uint64(32), hashes & np.uint64(1)
+        coordinates = (hashes >> np.uint64(32)) * np.uint64(dim) >> np.uint64(32)  # the high half, scaled to dim
+        is_positive = hashes & np.uint64(1)
         # Packed into 16 bits, the table of half a million groups stays in the processor's cache.
         self._packed = (coordinates << np.uint64(1) | is_positive).astype(np.int16)
 
@@ -61,6 +62,7 @@ def corrected_ratios(products: Array, lower_sizes: Array, upper_sizes: Array) ->
 
 @kernel
 def _scatter(starts: Array, items: Array, rows: Array, packed: Array, vectors: Array) -> None:
+    """For each group in a set, add its sign to the set's vector at its coordinate."""
     for position in range(len(rows)):
         vector = vectors[position]
         for item in items[starts[rows[position]] : starts[rows[position] + 1]]:

@@ -1,7 +1,7 @@
 """Collapse loops and number what remains parents first, in one pass.
 
-This is Tarjan's algorithm without recursion. SciPy finds the same
-components, but promises no order among them.
+A *group* is a strongly connected component: a whole loop, or a concept that is in none. This is
+Tarjan's algorithm without recursion. SciPy finds the same components, but promises no order among them.
 """
 
 import numpy as np
@@ -39,16 +39,19 @@ def _tarjan(
     parent_groups: Array,
     is_loop: Array,
 ) -> int:
+    """Fill in the arrays from `group` on, and return the number of groups."""
     count = len(group)
-    low = np.zeros(count, np.int32)  # the lowest place among the waiting that a concept reaches; 0 if unseen
-    waiting, path = np.empty(count + 1, np.int32), np.empty(count, np.int32)
-    next_link = np.empty(count, np.int64)
-    last_waiting = groups = placed = linked = 0
+    stack = np.empty(count + 1, np.int32)  # visited concepts that have no group yet, from place 1 to `top`
+    low = np.zeros(count, np.int32)  # the lowest place on the stack that a concept reaches; 0 if unseen
+    path = np.empty(count, np.int32)  # the depth-first path, in place of recursion
+    next_link = np.empty(count, np.int64)  # for each concept on the path
+    top = groups = placed = linked = 0
     for root in range(count):
         if low[root]:
             continue
-        depth, last_waiting = 0, 1
-        path[0], next_link[0], waiting[1], low[root] = root, starts[root], root, 1
+        depth, top = 0, 1
+        path[depth], next_link[depth] = root, starts[root]
+        stack[top], low[root] = root, top
         while depth >= 0:
             concept = path[depth]
             if next_link[depth] < starts[concept + 1]:
@@ -60,25 +63,25 @@ def _tarjan(
                     next_link[depth] += 1
                 else:  # climb, and look at this link again on the way back
                     depth += 1
-                    last_waiting += 1
+                    top += 1
                     path[depth], next_link[depth] = parent, starts[parent]
-                    waiting[last_waiting], low[parent] = parent, last_waiting
+                    stack[top], low[parent] = parent, top
                 continue
             depth -= 1
             first = int(low[concept])
-            if waiting[first] != concept:
+            if stack[first] != concept:  # it belongs to the group of a concept earlier on the path
                 continue
-            for place in range(first, last_waiting + 1):
-                group[waiting[place]], members[placed] = groups, waiting[place]
+            for place in range(first, top + 1):
+                group[stack[place]], members[placed] = groups, stack[place]
                 placed += 1
-            for place in range(first, last_waiting + 1):
-                for link in range(starts[waiting[place]], starts[waiting[place] + 1]):
+            for place in range(first, top + 1):
+                for link in range(starts[stack[place]], starts[stack[place] + 1]):
                     if group[parents[link]] == groups:
                         is_loop[groups] = True
                     else:
                         parent_groups[linked] = group[parents[link]]
                         linked += 1
-            last_waiting = first - 1
+            top = first - 1
             groups += 1
             member_starts[groups], parent_starts[groups] = placed, linked
     return groups

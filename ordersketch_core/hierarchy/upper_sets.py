@@ -8,7 +8,7 @@ from ordersketch_core.base.kernels import kernel
 from ordersketch_core.base.ragged import Ragged
 from ordersketch_core.hierarchy.walks import walk
 
-_USUAL_SIZE = 32
+_USUAL_SIZE = 32  # of an upper set: a first guess at the room needed
 _WHAT = "the total size of the upper sets"
 
 
@@ -31,7 +31,10 @@ def upper_sets(parents: Ragged) -> Ragged:
 
 @kernel
 def _merge_parents(parent_starts: Array, parents: Array, first: int, starts: Array, items: Array) -> int:
-    """Fill in rows from `first` on. Returns the first row for which there was no room."""
+    """Fill in rows from `first` on. Returns the first row for which there was no room.
+
+    Each parent's sorted set is merged in turn into the node's own ("ours"), and the node itself comes last.
+    """
     count = len(starts) - 1
     so_far = np.empty(count + 1, np.int32)
     for node in range(first, count):
@@ -47,6 +50,7 @@ def _merge_parents(parent_starts: Array, parents: Array, first: int, starts: Arr
             while ours < our_end and theirs < their_end:
                 our_item, their_item = so_far[ours], items[theirs]
                 items[end] = min(our_item, their_item)
+                # Advance past the smaller item, or both if equal, without a branch to mispredict.
                 ours += our_item <= their_item
                 theirs += their_item <= our_item
                 end += 1

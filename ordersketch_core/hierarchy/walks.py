@@ -12,10 +12,11 @@ from ordersketch_core.base.ragged import Ragged
 
 class Walks(NamedTuple):
     reached: Ragged  # for each start, itself and then all that it reaches, nearest first
-    distances: Array  # beside `reached.items`
+    distances: Array  # in links, for each of `reached.items`
 
 
 def walk(neighbours: Ragged, origins: Array) -> Walks:
+    """All that each origin reaches by following `neighbours`, and how far away it is."""
     parts = in_parallel(lambda part: _walk_from(neighbours, np.array(origins[part], np.int32)), len(origins))
     if len(parts) == 1:
         return parts[0]
@@ -25,9 +26,10 @@ def walk(neighbours: Ragged, origins: Array) -> Walks:
 
 
 def _walk_from(neighbours: Ragged, origins: Array) -> Walks:
+    """Run the kernel, and double its output arrays whenever it stops for lack of room."""
     starts = np.zeros(len(origins) + 1, np.int64)
     seen = np.zeros(len(neighbours), np.bool_)
-    found = np.empty((2, len(neighbours) + 32 * len(origins)), np.int32)
+    found = np.empty((2, len(neighbours) + 32 * len(origins)), np.int32)  # nodes, and their distances
     done = 0
     while (done := _walk(neighbours.starts, neighbours.items, origins, done, seen, starts, *found)) < len(origins):
         limits.check(starts[done], limits.UPPER_SET_ENTRIES, "the total size of the upper sets")
@@ -70,8 +72,9 @@ def _walk(
         head = starts[position]
         if head + len(seen) > len(reached):
             return position
-        reached[head], distances[head], seen[origins[position]] = origins[position], 0, True
-        end = head + 1
+        reached[head], distances[head] = origins[position], 0
+        seen[origins[position]] = True
+        end = head + 1  # reached[head:end] is the queue
         while head < end:
             for link in range(link_starts[reached[head]], link_starts[reached[head] + 1]):
                 if not seen[neighbours[link]]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 _MALIGNANT = "malignant|malignancy|cancer|.*carcinoma|.*sarcoma"
 _GROWTHS = {"neoplasm", "neoplasia", "tumor"}
 
-# Each axis lists its poles; a pole is a pattern for a whole word, as `Names` spells it.
+# Each axis lists its poles; a pole is a pattern for a whole word, as `TermKeys` spells it.
 _AXES = {
     "side": ["left|sinister|sinistra", "right|dexter|dextra", "bilateral", "unilateral"],
     "height": ["upper|superior|supra.+", "lower|inferior|infra.+", "middle|mid"],

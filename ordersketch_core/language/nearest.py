@@ -32,7 +32,7 @@ class Found(NamedTuple):
 
 
 class Nearest:
-    """An index of normalised terms, each of which names the entry beside it.
+    """An index of normalised terms, where ``terms[i]`` names ``entries[i]``.
 
     Equal scores go by the terms' text and then by the entries' `keys` (such as ids), never by row.
 
@@ -44,7 +44,8 @@ class Nearest:
     def __init__(self, terms: Texts, entries: Array, keys: Texts | Array, ignored: Collection[str] = ()) -> None:
         self._ignored = stems(texts(["", *ignored]))
         self._words = words = Words(terms)
-        size, sets = len(words.vocabulary), self._word_sets(words)
+        size = len(words.vocabulary)
+        sets = self._word_sets(words)
         spread = Ragged.sets(sets.items, entries[sets.owners], size).sizes  # entries with each word
         rarest_first = _order(spread, words.vocabulary)
         self._rank = np.append(np.argsort(rarest_first), -1)  # so that "not found" gives -1
@@ -90,7 +91,7 @@ class Nearest:
         return Ragged.sets(words.of_terms.owners[counted], words.of_terms.items[counted], len(words.of_terms))
 
     def _known_words(self, queries: Texts) -> tuple[Ragged, Array]:
-        """Also the weight of all of each query's words, known or not."""
+        """The ranks of each query's indexed words, and the total weight of all its words, indexed or not."""
         words = Words(queries)
         sets = self._word_sets(words)
         ranks = self._rank[self._words.index.find(words.vocabulary)][sets.items]
@@ -98,6 +99,7 @@ class Nearest:
 
 
 def _order(*columns: Texts | Array) -> Array:
+    """The order that sorts by the first column, then by the second, and so on."""
     table = pa.table(list(columns), list(map(str, range(len(columns)))))
     return pc.sort_indices(table, [(name, "ascending") for name in table.column_names]).to_numpy().astype(np.int64)
 
@@ -117,13 +119,12 @@ def _search(
     best: Array,
     scores: Array,
 ) -> None:
-    """Scores here are squared, and not yet divided by the query's own weight."""
-    (query_starts, query_words), (posting_starts, posted), (term_starts, term_words) = (
-        queries,
-        postings,
-        terms,
-    )
-    wanted, last = np.zeros(len(weights)), best.shape[1] - 1
+    """Fill in each query's `best` terms and their `scores`: squared cosines, times the query's own weight."""
+    query_starts, query_words = queries
+    posting_starts, posted = postings
+    term_starts, term_words = terms
+    wanted = np.zeros(len(weights))  # the weights of the present query's words; 0 for other words
+    last = best.shape[1] - 1
     for query in range(len(best)):
         words = query_words[query_starts[query] : query_starts[query + 1]]
         remaining = 0.0
@@ -133,6 +134,7 @@ def _search(
         for word in words:
             for at in range(posting_starts[word], min(posting_starts[word + 1], posting_starts[word] + MOST_PER_WORD)):
                 term = posted[at]
+                # The most that this term, or a longer one, could score with the words that remain.
                 if remaining * remaining / max(masses[term], remaining) < scores[query, last]:
                     break
                 shared = 0.0

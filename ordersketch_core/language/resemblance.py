@@ -17,7 +17,8 @@ MOST_WORDS = 40  # of a label
 _FILLERS = ("", "of", "the", "in")
 _GRAM = 4  # bytes
 _BUCKETS = 262_139  # a prime
-_LEAST_LIKENESS = 0.2  # of two words
+# Set by judgement. A change calls for a new fit of the weights in matching/placing.py.
+_LEAST_LIKENESS, _MOST_LIKENESS = 0.2, 0.9  # of two different words
 
 # Words whose place matters: "left to right shunt" is not "right to left shunt".
 _JOINTS = {
@@ -47,7 +48,8 @@ def words_of(label: str) -> list[str]:
 class Lexicon:
     """The words of each term, the terms of each word, and the words with each run of letters.
 
-    Weights are whole numbers, so that their sums do not depend on the order of rows.
+    A word's weight is its inverse document frequency, and a term's *mass* is the sum of its words' weights.
+    Weights are scaled to whole numbers, so that their sums do not depend on the order of rows.
     """
 
     def __init__(self, terms: Terms) -> None:
@@ -57,7 +59,7 @@ class Lexicon:
         owners, items = written.owners[counted], written.items[counted]
         self.of_terms = Ragged.sized(np.bincount(owners, minlength=len(terms)), items)
         self.postings = Ragged.grouped(items, owners, size)
-        # The last is for unseen words.
+        # The last weight is for unseen words, which are looked up as -1.
         self.weights = np.ceil(16 * np.log1p(max(len(terms), 1) / np.append(self.postings.sizes, 1).clip(1)))
         self.masses = np.bincount(owners, self.weights[items], len(terms)).clip(1)
         grams = _grams(words.vocabulary)
@@ -65,13 +67,14 @@ class Lexicon:
 
     def likeness(self, words: Texts) -> Array:
         """For each stem and each word of the vocabulary, the share of letter runs in common."""
-        grams, size = _grams(words), len(self._gram_counts)
+        grams = _grams(words)
+        size = len(self._gram_counts)
         found = self._with_gram.take(grams.items)
         pairs, shared = np.unique(grams.owners[found.owners] * size + found.items, return_counts=True)
         ours, theirs = np.divmod(pairs, max(size, 1))
         dice = 2 * shared / (grams.sizes[ours] + self._gram_counts[theirs])
         table = np.zeros((len(words), size), np.float32)
-        table[ours, theirs] = np.ceil(64 * dice.clip(0, 0.9)) / 64 * (dice >= _LEAST_LIKENESS)
+        table[ours, theirs] = np.where(dice >= _LEAST_LIKENESS, np.ceil(64 * dice.clip(0, _MOST_LIKENESS)) / 64, 0)
         numbers = self.words.index.find(words)
         table[numbers >= 0, numbers[numbers >= 0]] = 1
         return table
@@ -105,7 +108,8 @@ class Resemblance:
         shared = np.zeros(len(self._lexicon.masses), np.float32)
         for likeness, weight in zip(self.likeness, self._weights, strict=True):
             alike = np.flatnonzero(likeness)
-            holders, gain = self._lexicon.postings.take(alike), np.zeros_like(shared)
+            holders = self._lexicon.postings.take(alike)
+            gain = np.zeros_like(shared)
             np.maximum.at(gain, holders.items, np.repeat(likeness[alike] * np.float32(weight), holders.sizes))
             shared += gain
         terms = np.flatnonzero(shared > 0)
@@ -121,7 +125,8 @@ class Resemblance:
         words, sizes = spelled.items, spelled.sizes.clip(1)
         weights, found = self._lexicon.weights[words], self.best_likeness[words]
         matches = most(spelled, self.likeness.T[words])
-        coverage, exactly = matches @ self.shares, total(spelled, (found == 1) * weights) / masses
+        coverage = matches @ self.shares  # the share of the label that the term matches
+        exactly = total(spelled, (found == 1) * weights) / masses  # the share of the term that is in the label
         places = np.arange(len(words)) - spelled.starts[spelled.owners]
         return matches, {
             "cosine": coverage * total(spelled, found * weights) / masses,
@@ -140,7 +145,7 @@ class Resemblance:
 
 
 def most(rows: Ragged, values: Array) -> Array:
-    """Each row's largest value, or 0. The values stand beside the items."""
+    """Each row's largest value, or 0. `values` has an entry for each of `rows.items`."""
     return _reduce(np.maximum, rows, values)
 
 

@@ -1,4 +1,7 @@
-"""Reasons to think that two concepts are the same. Each function gives a table of scored pairs."""
+"""Reasons to think that two concepts are the same. Each function gives a table of scored pairs.
+
+`ours` and `theirs` are the two ontologies, and `here` and `there` are paired positions in them.
+"""
 
 from collections.abc import Iterator
 
@@ -9,7 +12,8 @@ import pyarrow.compute as pc
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.ragged import Ragged, pair_keys
 from ordersketch_core.base.strings import Texts, flags, hashes, joined, repeated, texts
-from ordersketch_core.matching.names import Names, firsts, join, sums, within
+from ordersketch_core.matching import weights
+from ordersketch_core.matching.term_keys import TermKeys, is_first, join, scoped_keys, sums
 from ordersketch_core.ontology.kinds import ALIAS, EQUIVALENT, XREF
 
 LEXICAL = "semapv:LexicalMatching"
@@ -30,6 +34,7 @@ _ID_RULES = [
 
 
 def evidence(subjects: Array, objects: Array, scores: Array | float, how: str, comments: Texts) -> pa.Table:
+    """A table of pairs of concept rows. `how` is their SSSOM mapping justification."""
     return pa.table(
         {
             "subject": subjects.astype(np.int32),
@@ -42,59 +47,62 @@ def evidence(subjects: Array, objects: Array, scores: Array | float, how: str, c
 
 
 def of_names(
-    ours: Names,
-    theirs: Names,
+    ours: TermKeys,
+    theirs: TermKeys,
     here: Array,
     there: Array,
     likeness: Array | float,
     how: str,
     *remark: str | Texts,
 ) -> pa.Table:
-    """Evidence from pairs of entries."""
+    """Evidence from pairs of entries, with a comment such as: The label “A” and the synonym “B” <remark>."""
     comments = joined("T", pc.utf8_slice_codeunits(ours.quoted(here), 1), " and ", theirs.quoted(there), *remark)
     scores = likeness * ours.weights[here] * theirs.weights[there]
     return evidence(ours.concept[here], theirs.concept[there], scores, how, comments)
 
 
-def equal_names(ours: Names, theirs: Names) -> Iterator[pa.Table]:
+def equal_names(ours: TermKeys, theirs: TermKeys) -> Iterator[pa.Table]:
+    """Pairs of terms with the same words, letters or roots. Each pair counts once, by its strictest key."""
     seen = np.empty(0, np.int64)
     for left, right, likeness, remark in (
-        (ours.keys, theirs.keys, 0.97, " have the same words."),
-        (ours.letter_keys, theirs.letter_keys, 0.95, " differ only in spacing."),
-        (ours.root_keys, theirs.root_keys, 0.88, " use forms of the same words."),
+        (ours.keys, theirs.keys, weights.SAME_WORDS, " have the same words."),
+        (ours.letter_keys, theirs.letter_keys, weights.SAME_LETTERS, " differ only in spacing."),
+        (ours.root_keys, theirs.root_keys, weights.SAME_ROOTS, " use forms of the same words."),
     ):
         found = join(left[ours.entries], right[theirs.entries])
         here, there = ours.entries[found[0]], theirs.entries[found[1]]
         seen = np.concatenate([seen, pair_keys(here, there)])
-        new = firsts(seen)[len(seen) - len(here) :]
+        new = is_first(seen)[len(seen) - len(here) :]
         here, there = here[new], there[new]
         verbatim = flags(pc.equal(ours.terms.normalised.take(here), theirs.terms.normalised.take(there)))
-        scores = likeness + 0.01 * verbatim
-        if left is ours.root_keys:  # a pelvic kidney is no kidney pelvis
-            heads = ours.heads(here), theirs.heads(there)
-            scores[(heads[0] != heads[1]) & (heads[0] != 0) & (heads[1] != 0)] = 0.7
+        scores = np.where(verbatim, likeness + weights.VERBATIM_BONUS, likeness)
+        if left is ours.root_keys:
+            our_heads, their_heads = ours.heads(here), theirs.heads(there)
+            scores[(our_heads != their_heads) & (our_heads != 0) & (their_heads != 0)] = weights.SAME_ROOTS_OTHER_HEAD
         yield of_names(ours, theirs, here, there, scores, LEXICAL, remark)
 
 
-def equal_places(ours: Names, theirs: Names) -> pa.Table:
+def equal_places(ours: TermKeys, theirs: TermKeys) -> pa.Table:
     """A label that very many concepts share, such as "Other", is told apart by its parent's label."""
-    places = [within(names.keys[names.parents.items], names.keys[names.parents.owners]) for names in (ours, theirs)]
+    places = [scoped_keys(side.keys[side.parents.items], side.keys[side.parents.owners]) for side in (ours, theirs)]
     left, right = join(places[0], places[1])
     here, there = ours.parents.owners[left], theirs.parents.owners[right]
     named = ours.keys[here] != 0
-    return of_names(ours, theirs, here[named], there[named], 0.96, LEXICAL, " have the same words.")
+    here, there = here[named], there[named]
+    return of_names(ours, theirs, here, there, weights.SAME_WORDS_AND_PARENT, LEXICAL, " have the same words.")
 
 
 class Codes:
     """The ids that an ontology's concepts bear, are declared equivalent to, or refer to."""
 
-    def __init__(self, names: Names) -> None:
-        ontology, count = names.ontology, len(names.ontology)
+    def __init__(self, side: TermKeys) -> None:
+        ontology, count = side.ontology, len(side.ontology)
         facts = [ontology.facts(kind) for kind in (ALIAS, EQUIVALENT, XREF)]
         self.written = pa.concat_arrays([ontology.ids[:count], *(texts(part["value"]) for part in facts)])
         rows = np.concatenate([np.arange(count), *(part["concept"].to_numpy() for part in facts)])
-        self.concept = names.unit[rows]
+        self.concept = side.representative[rows]
         sizes = [count, *map(len, facts)]
+        # In the order of `written`: ids, aliases, equivalents, cross-references.
         self.is_own = np.repeat([True, True, False, False], sizes)
         self.is_declared = np.repeat([False, False, True, False], sizes)
         plain = pc.ascii_upper(self.written)
@@ -104,53 +112,60 @@ class Codes:
         self.is_qualified = flags(pc.match_substring(plain, ":"))  # "1" could come from anywhere
 
 
-def shared_codes(ours: Names, theirs: Names) -> Iterator[pa.Table]:
+def shared_codes(ours: TermKeys, theirs: TermKeys) -> Iterator[pa.Table]:
+    """Pairs of concepts that mention the same id, scored by whose own id it is and how alike their labels are."""
     left, right = Codes(ours), Codes(theirs)
     here, there = join(left.keys, right.keys)
     subjects, objects = left.concept[here], right.concept[there]
     likeness = overlap(ours, theirs, subjects, objects)
-    owners = left.is_own[here].astype(int) + right.is_own[there]
-    declared = (owners < 2) & (left.is_own | left.is_declared)[here] & (right.is_own | right.is_declared)[there]
-    cited = ~declared & (left.is_qualified[here] | (likeness > 0))
+    both_own = left.is_own[here] & right.is_own[there]
+    one_owns = left.is_own[here] ^ right.is_own[there]
+    neither_owns = ~both_own & ~one_owns
+    declared = ~both_own & (left.is_own | left.is_declared)[here] & (right.is_own | right.is_declared)[there]
     qualified = left.is_qualified[here]
-    same_id = (owners == 2) & (likeness >= np.where(qualified, 0.5, 0.6))
+    cited = ~declared & (qualified | (likeness > 0))
+    least_overlap = np.where(qualified, weights.LEAST_OVERLAP_PREFIXED_ID, weights.LEAST_OVERLAP_BARE_ID)
+    same_id = both_own & (likeness >= least_overlap)
     undefined = flags(ours.ontology.concept_table["placeholder"])[subjects]
     undefined |= flags(theirs.ontology.concept_table["placeholder"])[objects]
-    imported = (owners == 2) & qualified & undefined & ~same_id
+    imported = both_own & qualified & undefined & ~same_id
+    no_gain = np.zeros(len(here))
+    id_gain, xref_gain = weights.SAME_ID_GAIN * likeness, weights.XREF_GAIN * likeness
     for wanted, scores, how, remark in (
-        (declared, np.ones(len(here)), DECLARED, "They are declared equivalent, through the id "),
-        (imported, np.full(len(here), 0.9), CHAINED, "One ontology only refers to the other’s concept, "),
-        (same_id, 0.4 + 0.4 * likeness, COMPOSITE, "They have like names and the same id, "),
-        (cited & (owners == 1), 0.62 + 0.2 * likeness, CHAINED, "One has a cross-reference to the other, "),
-        (cited & (owners == 0), 0.5 + 0.2 * likeness, CHAINED, "Both have a cross-reference to "),
+        (declared, weights.DECLARED_EQUIVALENT + no_gain, DECLARED, "They are declared equivalent, through the id "),
+        (imported, weights.IMPORTED_ID + no_gain, CHAINED, "One ontology only refers to the other’s concept, "),
+        (same_id, weights.SAME_ID + id_gain, COMPOSITE, "They have like names and the same id, "),
+        (cited & one_owns, weights.DIRECT_XREF + xref_gain, CHAINED, "One has a cross-reference to the other, "),
+        (cited & neither_owns, weights.SHARED_XREF + xref_gain, CHAINED, "Both have a cross-reference to "),
     ):
         comments = joined(remark, left.written.take(here[wanted]), ".")
         yield evidence(subjects[wanted], objects[wanted], scores[wanted], how, comments)
 
 
-def bridged(ours: Names, theirs: Names, bridge: Names) -> pa.Table:
+def bridged(ours: TermKeys, theirs: TermKeys, bridge: TermKeys) -> pa.Table:
     """Pairs that both match one concept of a third ontology."""
     left, right = (
-        pa.concat_tables([*equal_names(names, bridge), *shared_codes(names, bridge)])
+        pa.concat_tables([*equal_names(side, bridge), *shared_codes(side, bridge)])
         .group_by(["subject", "object"])
         .aggregate([("score", "max")])
-        for names in (ours, theirs)
+        for side in (ours, theirs)
     )
     here, there = join(left["object"].to_numpy(), right["object"].to_numpy())
     left, right = left.take(here), right.take(there)
-    scores = 0.95 * np.minimum(left["score_max"].to_numpy(), right["score_max"].to_numpy())
+    scores = weights.BRIDGE_FACTOR * np.minimum(left["score_max"].to_numpy(), right["score_max"].to_numpy())
     labels = texts(bridge.ontology.labels.take(left["object"]))
     comments = joined("Both match “", labels, "” in the third ontology.")
     return evidence(left["subject"].to_numpy(), right["subject"].to_numpy(), scores, BACKGROUND, comments)
 
 
-def overlap(ours: Names, theirs: Names, here: Array, there: Array) -> Array:
+def overlap(ours: TermKeys, theirs: TermKeys, here: Array, there: Array) -> Array:
     """The share of their words that each two entries have in common (Dice's coefficient)."""
     left, right = ours.words.take(here), theirs.words.take(there)
     keys = (
-        within(left.owners, ours.word_keys[left.items]),
-        within(right.owners, theirs.word_keys[right.items]),
+        scoped_keys(left.owners, ours.word_keys[left.items]),
+        scoped_keys(right.owners, theirs.word_keys[right.items]),
     )
-    shared = flags(pc.is_in(pa.array(keys[0]), pa.array(keys[1]))) & firsts(keys[0])
-    common = sums(Ragged(left.starts, np.arange(len(shared))), shared) * (ours.keys[here] != 0)
+    shared = flags(pc.is_in(pa.array(keys[0]), pa.array(keys[1]))) & is_first(keys[0])
+    common = sums(Ragged(left.starts, np.arange(len(shared))), shared)
+    common[ours.keys[here] == 0] = 0  # an id shown as a label has no words
     return 2 * common / np.maximum(left.sizes + right.sizes, 1)

@@ -1,7 +1,8 @@
 """Where a new concept belongs, judged from its label alone.
 
 Candidates are the concepts whose terms resemble the label, and those around them. A weighted sum of
-clues ranks them. ``python -m benchmarks.placing fit`` prints the weights.
+clues ranks them. `WEIGHTS` are fitted on HPO, MeSH and two anatomies by ``python -m benchmarks.placing fit``.
+The other numbers here are set by judgement, and a change to any calls for a new fit.
 """
 
 from typing import TYPE_CHECKING
@@ -46,9 +47,11 @@ WEIGHTS: dict[str, tuple[float, ...]] = {
     "constant": (-5.06,),
 }
 
-NEIGHBOURS = 60
-LARGE_FAMILIES = 20  # always candidates
+NEIGHBOURS = 60  # candidates taken for resembling the label
+LARGE_FAMILIES = 20  # the concepts with most leaf children are always candidates
 SAMPLE = 200  # of a large family, or of the concepts with a common word
+_CLOSE_SPELLING = 0.75  # a word stands in for one of the label's at this share of the best likeness
+_LEAST_HINT = 0.25  # for a word to be looked for in a parent
 
 Clues = dict[str, list[Array]]
 
@@ -60,8 +63,8 @@ class Placer:
         self._hierarchy, self._terms, self._ontology = hierarchy, terms, hierarchy.ontology
         self._lexicon = Lexicon(terms)
         self._terms_of = Ragged.grouped(terms.concept, np.arange(len(terms)), len(hierarchy))
-        # A number in 0..1 for each id breaks ties and draws samples, whatever the order of rows.
-        self._lots = (hashes(self._ontology.ids) >> np.uint64(11)) / 2**53
+        # A random draw in 0..1, fixed by each id, breaks ties and picks samples, whatever the order of rows.
+        self._draws = (hashes(self._ontology.ids) >> np.uint64(11)) / 2**53
         self._child_counts = hierarchy.children.sizes
         child, parent = hierarchy.edges
         self._leaf_counts = np.bincount(parent[self._child_counts[child] == 0], minlength=len(hierarchy))
@@ -73,7 +76,7 @@ class Placer:
         rows, clues = self.clues(label)
         odds = sum((np.dot(WEIGHTS[name], values) for name, values in clues.items()), np.zeros(len(rows)))
         scores = np.exp(odds - np.logaddexp.reduce(odds, initial=0)).round(6)  # 0 is for "none of these"
-        best = np.lexsort((self._lots[rows], -scores))[: max(count, 0)]
+        best = np.lexsort((self._draws[rows], -scores))[: max(count, 0)]
         return self._ontology.describe(rows[best], score=scores[best])
 
     def existing(self, label: str) -> "pd.DataFrame":
@@ -97,14 +100,17 @@ class Placer:
         query = Resemblance(self._lexicon, words)
         if not query.best_likeness.any():
             return nothing
+        # Three sources of candidates: terms like the label, terms within it, and terms of the words it suggests.
         entries, cosines, contained = query.overlaps()
         near, closeness = self._best(self._terms.concept[entries], cosines, NEIGHBOURS)
         inside = self._best(self._terms.concept[entries], cosines * contained**2, NEIGHBOURS // 2)[0]
         expected, lift = self._expectations(query)
         guessed = self._guesses(np.maximum(expected, query.best_likeness))
         same = self._lexicon.same_terms(words)
-        rows = np.setdiff1d(self._around(near, inside, guessed), self._terms.concept[same[self._terms.exact[same]]])
+        namesakes = self._terms.concept[same[self._terms.exact[same]]]
+        rows = np.setdiff1d(self._around(near, inside, guessed), namesakes)
 
+        # Measure the candidates, their children and their parents together, each concept once.
         below, above = self._some_children(rows, near), self._hierarchy.parents.take(rows)
         local, places = np.unique(np.concatenate([rows, below.items, above.items]), return_inverse=True)
         own, children, parents = np.split(places, [len(rows), len(rows) + len(below.items)])
@@ -121,11 +127,14 @@ class Placer:
             ]
             for name, values in measures.items()
         }
-        held, sizes = most(named, matches), self._child_counts[rows]
+        covered = most(named, matches)  # how well each concept's terms match each word of the label
+        sizes = self._child_counts[rows]
         length = np.log((self._lexicon.of_terms.take(rows).sizes + 1) / (len(words) + 1))
         return rows, clues | {
-            "its children cover the label": [most(below, held[children]) @ query.shares],
-            "it and its parents cover the label": [np.maximum(held[own], most(above, held[parents])) @ query.shares],
+            "its children cover the label": [most(below, covered[children]) @ query.shares],
+            "it and its parents cover the label": [
+                np.maximum(covered[own], most(above, covered[parents])) @ query.shares
+            ],
             "its children share words that the label lacks": [self._lacking(query, below)],
             "is a leaf": [sizes == 0],
             "leaf children": [np.log1p(self._leaf_counts[rows])],
@@ -137,10 +146,10 @@ class Placer:
 
     def _best(self, rows: Array, scores: Array, count: int) -> tuple[Array, Array]:
         """The few distinct rows with the highest scores, and those scores."""
-        if len(scores) > 8 * count:
+        if len(scores) > 8 * count:  # sort only the top, with a margin for rows that repeat
             kept = scores >= np.partition(scores, -8 * count)[-8 * count]
             rows, scores = rows[kept], scores[kept]
-        order = np.lexsort((self._lots[rows], -scores))
+        order = np.lexsort((self._draws[rows], -scores))
         order = order[np.sort(np.unique(rows[order], return_index=True)[1])[:count]]
         return rows[order], scores[order]
 
@@ -152,9 +161,9 @@ class Placer:
         shares = np.zeros(query.likeness.shape, np.float32)
         for share, likeness in zip(shares, query.likeness, strict=True):
             if closest := likeness.max():
-                holders = self._lexicon.postings.take(np.flatnonzero(likeness >= 0.75 * closest))
+                holders = self._lexicon.postings.take(np.flatnonzero(likeness >= _CLOSE_SPELLING * closest))
                 rows = self._terms.concept[holders.items]
-                rows = np.unique(rows[self._lots[rows] * len(rows) < 2 * SAMPLE])
+                rows = np.unique(rows[self._draws[rows] * len(rows) < 2 * SAMPLE])
                 above = self._lexicon.of_terms.unions(self._hierarchy.parents.take(rows))
                 words, counts = np.unique(above.items, return_counts=True)
                 share[words] = closest * counts / (len(rows) + 1)
@@ -162,7 +171,7 @@ class Placer:
 
     def _guesses(self, hints: Array) -> Array:
         """The concepts with children whose terms are most made of the hinted words."""
-        words = np.flatnonzero(hints > 0.25)
+        words = np.flatnonzero(hints > _LEAST_HINT)
         holders = self._lexicon.postings.take(words)
         gains = np.bincount(
             holders.items, np.repeat(np.ceil(hints[words] * self._lexicon.weights[words]), holders.sizes)
@@ -184,7 +193,7 @@ class Placer:
         """Each row's children; of a large family, the near ones and a sample."""
         below = self._hierarchy.children.take(rows)
         owners = below.owners
-        kept = np.isin(below.items, near) | (self._lots[below.items] * below.sizes[owners] < SAMPLE)
+        kept = np.isin(below.items, near) | (self._draws[below.items] * below.sizes[owners] < SAMPLE)
         return Ragged.sized(np.bincount(owners[kept], minlength=len(rows)), below.items[kept])
 
     def _votes(self, near: Array, closeness: Array, local: Array) -> dict[str, Array]:
@@ -194,6 +203,7 @@ class Placer:
         places = np.searchsorted(local, reached.items[is_local])
 
         def tally(power: int, counted: Array) -> Array:
+            """A higher power gives more of the vote to the closest."""
             votes = (closeness**power / (closeness**power).sum())[reached.owners] * counted
             return np.log1p(50 * np.bincount(places, votes[is_local], len(local)))
 
@@ -204,8 +214,9 @@ class Placer:
         }
 
     def _lacking(self, query: Resemblance, below: Ragged) -> Array:
+        """For each candidate, how far its children have words in common that the label does not have."""
         spelled = self._lexicon.of_terms.take(below.items)
         keys, counts = np.unique(pair_keys(below.owners[spelled.owners], spelled.items), return_counts=True)
-        family, word = keys >> 32, keys & 0xFFFFFFFF
+        family, word = keys >> 32, keys & 0xFFFFFFFF  # undoes `pair_keys`
         shared = ((counts - 1) / below.sizes[family]).clip(0, 1) ** 2
         return np.log1p(np.bincount(family, shared * (1 - query.best_likeness[word]), len(below)))

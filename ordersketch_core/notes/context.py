@@ -1,13 +1,14 @@
 """Whether a mention is affirmed, negated, uncertain or about a relative.
 
 The scheme is that of NegEx: a cue holds forwards or backwards until the sentence
-ends or turns. Masks here have one entry for each token.
+ends or turns, as at "but". Masks here have one entry for each token, and `first`
+and `last` are the positions of each mention's first and last token.
 """
 
 import numpy as np
 
 from ordersketch_core.base.arrays import Array
-from ordersketch_core.notes.cues import AFFIRMED, LIST, NEGATED, NONE, RELATIVE, UNCERTAIN, find_cues
+from ordersketch_core.notes.cues import AFFIRMED, LIST, NEGATED, NONE, PHRASE, RELATIVE, UNCERTAIN, find_cues
 from ordersketch_core.notes.tokens import END, Tokens
 
 _TURNS = "but however although though except apart aside yet whereas while because despite due"
@@ -26,10 +27,12 @@ def statuses(tokens: Tokens, first: Array, last: Array) -> Array:
     result = np.full(len(first), AFFIRMED)
     if not len(first):
         return result
-    context, latest = _Context(tokens, first, last), np.full(len(first), -1)
+    context = _Context(tokens, first, last)
+    latest = np.full(len(first), -1)  # the place of the nearest cue before each mention, which wins
     for status in (UNCERTAIN, NEGATED):
         cue = context.cue_ahead(status, context.ends_doubt)
-        result[cue > latest], latest = status, np.maximum(cue, latest)
+        result[cue > latest] = status
+        latest = np.maximum(cue, latest)
 
     behind = context.status_behind()
     # "No effusion present" is negated, and "no fever, cough present" is not.
@@ -41,20 +44,23 @@ def statuses(tokens: Tokens, first: Array, last: Array) -> Array:
 
 
 class _Context:
+    """The cues around some mentions, and the tokens at which each kind of cue stops holding."""
+
     def __init__(self, tokens: Tokens, first: Array, last: Array) -> None:
         self.tokens, self.first, self.last = tokens, first, last
         self.is_word, self.colon, self.comma = tokens.look_like(r"^[\pL\d]"), tokens.are(":"), tokens.are(",")
         # "Migraine without aura" holds no cue. But HPO's one-word term "Absent" is a cue all the same.
         in_term = _covered(first[first < last], last[first < last], len(tokens))
         self.cues = cues = find_cues(tokens, ~in_term)
-        self.in_cue, free = (in_cue := _covered(cues.first, cues.last, len(tokens))), ~in_cue & ~in_term
+        self.in_cue = in_cue = _covered(cues.first, cues.last, len(tokens))
+        free = ~in_cue & ~in_term
 
         # Before a word, "denied" points ahead; before a full stop it points back. "Versus" does both.
         after = cues.last + 1
         goes_on = (self.is_word & ~tokens.are("and but on by in at") | self.colon)[after]
         is_query = tokens.are("?")[cues.last] & (tokens.ends[cues.last] == tokens.starts[after]) & goes_on
         cues.ahead[(cues.behind != NONE) & ~goes_on] = NONE
-        cues.ahead[is_query], cues.reach_ahead[is_query] = UNCERTAIN, LIST - 1  # "?pneumonia"
+        cues.ahead[is_query], cues.reach_ahead[is_query] = UNCERTAIN, PHRASE  # "?pneumonia"
         cues.behind[(cues.ahead != NONE) & ~tokens.are("vs versus")[cues.last]] = NONE
 
         self.ends_line = self._line_ends()
@@ -78,18 +84,18 @@ class _Context:
     def status_behind(self) -> Array:
         """For each mention, the status of the cue that reaches it from after, or `NONE`."""
         cues, tokens = self.cues, self.tokens
-        columns = (
-            np.append(column[cues.behind != NONE], end)
-            for column, end in ((cues.first, len(tokens)), (cues.behind, NONE), (cues.reach_behind, 0))
-        )
-        places, kinds, reaches = columns
+        points_back = cues.behind != NONE
+        # A last cue that reaches nothing gives every mention one after it.
+        places = np.append(cues.first[points_back], len(tokens))
+        kinds = np.append(cues.behind[points_back], NONE)
+        reaches = np.append(cues.reach_behind[points_back], 0)
         nearest = np.searchsorted(places, self.last, "right")
         blocks = self.turn | self.in_cue | tokens.are([",", "with", "\n"])
         holds = (places[nearest] - self.last <= reaches[nearest]) & (_previous(blocks, places[nearest]) <= self.last)
         return np.where(holds, kinds[nearest], NONE)
 
     def _is_listed(self, stops: Array) -> Array:
-        """After a comma, as in "no fever, cough or rash", and unlike "no fever, cough since Monday"."""
+        """Whether each mention is a list item, as in "no fever, cough or rash" but not "no fever, cough today"."""
         joins = self.tokens.are("and or nor")
         apart = ~self.is_word | joins
         bare = apart[self.first - 1] & apart[self.last + 1]
@@ -103,7 +109,8 @@ class _Context:
         other_heading = self.colon.copy()
         other_heading[headings + 1] = False
         blank_line = ends_line & np.roll(ends_line, -1) & ~np.roll(self.colon, 1)
-        ends_section, under = self.tokens.are([END]) | other_heading | blank_line, np.zeros(len(self.first), bool)
+        ends_section = self.tokens.are([END]) | other_heading | blank_line
+        under = np.zeros(len(self.first), bool)
         for starts, ends in (
             (headings[ends_line[headings + 2]], ends_section),
             (headings[~ends_line[headings + 2]], ends_section | ends_line),
@@ -112,13 +119,14 @@ class _Context:
         return under
 
     def _full_stops(self) -> Array:
+        """The full stops that end a sentence: not those of abbreviations, titles or decimals."""
         tokens = self.tokens
         digit, lower = tokens.look_like(r"^\d"), tokens.look_like(r"^\p{Ll}")
         shortens = np.roll(tokens.are(_ABBREVIATIONS), 1) & np.roll(lower, -1) | np.roll(tokens.are(_TITLES), 1)
         return tokens.are(". 。") & ~shortens & ~(np.roll(digit, 1) & np.roll(digit, -1))
 
     def _line_ends(self) -> Array:
-        """A line that only wraps goes on in lower case, and is long or plainly unfinished."""
+        """The line breaks, except wraps: where a long or plainly unfinished line goes on in lower case."""
         tokens = self.tokens
         ends = tokens.are(["\n"])
         lines = np.flatnonzero(ends)
@@ -129,6 +137,7 @@ class _Context:
 
 
 def _covered(first: Array, last: Array, count: int) -> Array:
+    """Whether each of `count` tokens lies in any span from `first` to `last`, inclusive."""
     return np.cumsum(np.bincount(first, minlength=count + 1) - np.bincount(last + 1, minlength=count + 1))[:-1] > 0
 
 
@@ -139,5 +148,6 @@ def _previous(mask: Array, positions: Array) -> Array:
 
 
 def _next(mask: Array, positions: Array) -> Array:
+    """The first marked token after each position, or the number of tokens."""
     places = np.flatnonzero(mask)
     return np.append(places, len(mask))[np.searchsorted(places, positions, "right")]

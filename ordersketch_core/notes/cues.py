@@ -79,7 +79,8 @@ def find_cues(tokens: Tokens, allowed: Array) -> Cues:
     index, meanings, openers, longest = _table()
     word_hashes = hashes(tokens.words)
     first = np.flatnonzero(np.isin(word_hashes, openers)[tokens.forms] & allowed)
-    keys, rows, last = np.zeros(len(first), np.uint64), np.full(len(first), -1), first
+    keys = np.zeros(len(first), np.uint64)  # a rolling hash of the words from each start
+    rows, last = np.full(len(first), -1), first  # the longest phrase found so far, and its last token
     for step in range(longest):
         at = np.minimum(first + step, len(tokens) - 1)
         keys = keys * np.uint64(_MULTIPLIER) + word_hashes[tokens.forms[at]]

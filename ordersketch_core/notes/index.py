@@ -24,6 +24,8 @@ _TOO_COMMON = "a all also an and any as at be both but can for has he i if it ma
 
 
 class Found(NamedTuple):
+    """Mentions: the first and last token of each, and the term that it names."""
+
     first: Array
     last: Array
     entry: Array  # among the terms
@@ -37,8 +39,11 @@ class Found(NamedTuple):
 
 
 class TermIndex:
+    """Terms by the strict and loose keys of `Phrases`. With `inexact`, inexact synonyms are included."""
+
     def __init__(self, terms: Terms, inexact: bool) -> None:
-        self._terms, self._too_common = terms, texts(_TOO_COMMON.split())
+        self._terms = terms
+        self._too_common = texts(_TOO_COMMON.split())
         capitals_are_the_style = 2 * pc.utf8_is_upper(terms.written).true_count > len(terms)
         self._is_acronym = flags(pc.match_substring_regex(terms.written, _ACRONYM)) & (not capitals_are_the_style)
         self._is_gerund = flags(pc.ends_with(terms.normalised, "ing"))
@@ -52,8 +57,8 @@ class TermIndex:
             return owners, runs.strict, runs.loose, phrases.loose_hashes
 
         owners, strict, loose, roots = map(np.concatenate, zip(*in_parallel(keys, len(entries)), strict=True))
-        forgiven = (loose != 0) & ~self._is_acronym[owners]
-        self._strict, self._loose = _Keys(strict, owners), _Keys(loose[forgiven], owners[forgiven])
+        may_be_loose = (loose != 0) & ~self._is_acronym[owners]
+        self._strict, self._loose = _Keys(strict, owners), _Keys(loose[may_be_loose], owners[may_be_loose])
         self._roots = _Keys(roots, np.zeros(len(roots)))
 
     def might_use(self, phrases: Phrases) -> Array:
@@ -106,6 +111,8 @@ class TermIndex:
 
 
 class _Keys:
+    """A map from 64-bit keys to entries, behind a table of the keys' top bits that rules most others out."""
+
     def __init__(self, keys: Array, entries: Array) -> None:
         numbers, distinct = pd.factorize(keys)
         self._index, self._entries = pd.Index(distinct), Ragged.grouped(numbers, entries, len(distinct))
@@ -119,7 +126,7 @@ class _Keys:
         return self._sieve[(keys >> self._shift).view(np.int64)]
 
     def find(self, keys: Array) -> tuple[Array, Array]:
-        """The position of each key that terms have, once for each such term; and that term."""
+        """Every match, as a position in `keys` and an entry with that key."""
         numbers = self._index.get_indexer(keys)
         entries = self._entries.take(numbers[numbers >= 0])
         return np.flatnonzero(numbers >= 0)[entries.owners], entries.items

@@ -50,6 +50,8 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Runs(NamedTuple):
+    """Runs of tokens: the first and last token of each, and its two keys."""
+
     first: Array
     last: Array
     strict: Array
@@ -68,54 +70,53 @@ class Runs(NamedTuple):
 class Phrases:
     def __init__(self, tokens: Tokens) -> None:
         self.tokens = tokens
-        light = _exchanged(stems(tokens.words), *_NUMERALS)
-        self.strict_hashes, self.loose_hashes = (
-            hashes(light),
-            hashes(_exchanged(_stripped(light), *_alike_roots())),
-        )  # by form
-        self.is_filler, self.is_pivot, self.is_pause = (
-            tokens.are(_FILLERS),
-            tokens.are(_PIVOTS),
-            tokens.are(_PAUSES),
-        )
+        stemmed = _exchanged(stems(tokens.words), *_NUMERALS)
+        # The hashes are for each distinct token, and the masks for each token.
+        self.strict_hashes = hashes(stemmed)
+        self.loose_hashes = hashes(_exchanged(_stripped(stemmed), *_alike_roots()))
+        self.is_filler = tokens.are(_FILLERS)
+        self.is_pivot = tokens.are(_PIVOTS)
+        self.is_pause = tokens.are(_PAUSES)
         # After "of" or "in", an "a" is the article. Elsewhere it may be that of vitamin A.
         self.is_filler[1:] |= tokens.are("a")[1:] & tokens.are("of in with")[:-1]
         self._is_wrap = tokens.are(["\n"])
 
     def of_whole_texts(self) -> Runs:
-        """One run for each text, empty texts apart."""
+        """One run for each text, except empty ones."""
         first = self.tokens.firsts[:-1]
         is_end = self.tokens.are([END])
-        return Runs.joined(runs.only(is_end[runs.last + 1]) for runs in self._grow(first, ~is_end, forgiving=True))
+        return Runs.joined(runs.only(is_end[runs.last + 1]) for runs in self._grow(first, ~is_end, allow_pauses=True))
 
     def growing(self, first: Array, usable: Array, skip: Array | None = None) -> Iterator[Runs]:
-        """Ever longer runs of usable tokens. With `skip`, those that leap the two tokens from there."""
+        """Ever longer runs of usable tokens from each `first`. With `skip`, each omits the two tokens from there."""
         for runs in self._grow(first, usable, skip):
             yield runs._replace(loose=runs.loose * ~self.is_filler[runs.last])
 
-    def _grow(self, first: Array, usable: Array, skip: Array | None = None, forgiving: bool = False) -> Iterator[Runs]:
+    def _grow(
+        self, first: Array, usable: Array, skip: Array | None = None, allow_pauses: bool = False
+    ) -> Iterator[Runs]:
+        """Extend all runs a token at a time, and yield them at each length.
+
+        The strict key is a rolling hash. The loose key is a sum, so order counts only across a pivot.
+        """
         forms, at = self.tokens.forms, first
-        strict, loose, whole = (
-            np.zeros(len(at), np.uint64),
-            np.zeros(len(at), np.uint64),
-            np.ones(len(at), bool),
-        )
+        strict, loose = np.zeros((2, len(at)), np.uint64)
+        unbroken = np.ones(len(at), bool)  # by a pause
         for _ in range(_LONGEST):
             if skip is not None:
-                at = at + 2 * (at == skip)
+                at = np.where(at == skip, at + 2, at)
             going = np.flatnonzero(usable[at])
             if not len(going):
                 return
-            first, at, strict, loose, whole = (column[going] for column in (first, at, strict, loose, whole))
+            first, at, strict, loose, unbroken = (column[going] for column in (first, at, strict, loose, unbroken))
             skip = None if skip is None else skip[going]
             pause = self.is_pause[at]
             strict = np.where(self._is_wrap[at], strict, strict * _MULTIPLIER + self.strict_hashes[forms[at]])
-            loose = np.where(self.is_pivot[at], loose * _MULTIPLIER, loose) + self.loose_hashes[forms[at]] * ~(
-                pause | self.is_filler[at]
-            )
-            whole &= forgiving | ~pause
+            word_hashes = self.loose_hashes[forms[at]] * ~(pause | self.is_filler[at])  # these add nothing
+            loose = np.where(self.is_pivot[at], loose * _MULTIPLIER, loose) + word_hashes
+            unbroken &= allow_pauses | ~pause
             shown = ~self._is_wrap[at] if skip is None else at > skip
-            runs = Runs(first, at, strict, loose * whole)
+            runs = Runs(first, at, strict, loose * unbroken)
             yield runs if shown.all() else runs.only(shown)
             at = at + 1
 

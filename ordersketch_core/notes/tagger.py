@@ -31,13 +31,8 @@ class Tagger:
     def tag(self, notes: Texts) -> pd.DataFrame:
         """document, start, end, id, label, text and status of each mention, in the order of the notes."""
         sizes = np.cumsum(pc.binary_length(notes).to_numpy() + 1)
-        cuts = np.unique(
-            [
-                0,
-                *np.searchsorted(sizes, range(_BYTES_AT_ONCE, sizes.max(initial=0), _BYTES_AT_ONCE)),
-                len(notes),
-            ]
-        ).tolist()
+        full_at = np.searchsorted(sizes, range(_BYTES_AT_ONCE, sizes.max(initial=0), _BYTES_AT_ONCE))
+        cuts = np.unique([0, *full_at, len(notes)]).tolist()
         batches = list(pairwise(cuts)) or [(0, 0)]
 
         def tag_batches(part: slice) -> list[pa.Table]:
@@ -46,10 +41,11 @@ class Tagger:
         progress.report("Tagging")
         return pa.concat_tables(chain.from_iterable(in_parallel(tag_batches, len(batches), 1))).to_pandas()
 
-    def _tag(self, notes: Texts, first_document: int) -> pa.Table:
-        phrases = Phrases(tokens := Tokens.of(notes))
+    def _mentions(self, tokens: Tokens) -> tuple[Found, Array]:
+        """The mentions in no particular order, and the status of each."""
+        phrases = Phrases(tokens)
         usable = self._index.might_use(phrases) | phrases.is_filler | tokens.are(["\n"])
-        usable = np.append(usable & ~tokens.are([END]), [False, False])
+        usable = np.append(usable & ~tokens.are([END]), [False, False])  # a run may skip two past the end
         opens = usable[:-2] & ~phrases.is_filler & ~phrases.is_pause
         plain = self._index.find(tokens, phrases.growing(np.flatnonzero(opens), usable))
         shared = self._coordinated(phrases, opens, usable)
@@ -57,12 +53,16 @@ class Tagger:
         outer = Found.joined(plain.only(~nested), shared.only(~_lie_within(shared, plain)))
         status = statuses(tokens, outer.first, outer.last)
         inner, hosts = self._implied(plain.only(nested), outer, status)
-        first, last, entries = Found.joined(outer, inner)
-        status, rows = np.concatenate([status, status[hosts]]), self._terms.concept[entries]
+        return Found.joined(outer, inner), np.concatenate([status, status[hosts]])
+
+    def _tag(self, notes: Texts, first_document: int) -> pa.Table:
+        tokens = Tokens.of(notes)
+        (first, last, entries), status = self._mentions(tokens)
+        rows = self._terms.concept[entries]
 
         # By id's hash where two concepts share a span, so that row order plays no part.
         order = np.lexsort((self._ontology.id_index.hashes[rows], -last, first))
-        order = order[np.diff(np.stack([first, last, rows])[:, order], prepend=-1).any(axis=0)]
+        order = order[np.diff(np.stack([first, last, rows])[:, order], prepend=-1).any(axis=0)]  # without repeats
         first, last, rows, status = first[order], last[order], rows[order], status[order]
         starts, ends = tokens.starts[first].astype(np.int64), tokens.ends[last].astype(np.int64)
         documents = np.searchsorted(tokens.text_starts, starts, "right") - 1
@@ -92,24 +92,28 @@ class Tagger:
 
     def _coordinated(self, phrases: Phrases, opens: Array, usable: Array) -> Found:
         """Shared words: "palmar and plantar pits" has palmar pits, and "pain in the chest and back" has back pain."""
-        tokens, found = phrases.tokens, []
+        tokens = phrases.tokens
         is_word = np.append(tokens.look_like(r"^\pL") & ~phrases.is_filler & ~phrases.is_pivot, [False, False])
         ands = np.flatnonzero(tokens.are("and or"))
         ands = ands[is_word[ands - 1] & is_word[ands + 1]]
-        for skip, reach in ((ands, 2), (ands - 1, 3)):
-            first, skips = (skip[:, None] - np.arange(1, reach + 1)).ravel(), np.repeat(skip, reach)
+
+        def skipping(skip: Array, reach: int) -> Found:
+            """The terms that start up to `reach` tokens before each `skip`, and omit the two tokens from there."""
+            first = (skip[:, None] - np.arange(1, reach + 1)).ravel()
             good = (first >= 0) & opens[np.maximum(first, 0)]
-            found.append(self._index.find(tokens, phrases.growing(first[good], usable, skips[good])))
+            return self._index.find(tokens, phrases.growing(first[good], usable, np.repeat(skip, reach)[good]))
+
+        shared_end = skipping(ands, 2)  # palmar [and plantar] pits
+        shared_start = skipping(ands - 1, 3)  # pain in the [chest and] back
         # In "fracture of femur and hip pain", the hip belongs to the next phrase.
-        before, after = (
-            found[0],
-            found[1].only(~is_word[found[1].last + 1] | tokens.are("and or")[found[1].last + 1]),
-        )
-        return Found.joined(before, after)
+        following = shared_start.last + 1
+        return Found.joined(shared_end, shared_start.only(~is_word[following] | tokens.are("and or")[following]))
 
 
 def _lie_within(inner: Found, outer: Found, strictly: bool = False) -> Array:
+    """Whether each inner span lies within some outer span; if `strictly`, within a longer one."""
     order = np.argsort(outer.first)
+    # How far the outer spans reach that start before an inner one, and those that start no later than it.
     reach = np.append(-1, np.maximum.accumulate(outer.last[order]))
     from_before, from_here = (
         reach[np.searchsorted(outer.first[order], inner.first, side)] for side in ("left", "right")

@@ -15,6 +15,7 @@ from ordersketch_core.language.normalising import normalise, with_minus_signs
 
 END = "\f"  # follows every text, so that nothing runs on into the next
 
+# Kinds of character: between tokens, in a word, in a word only between letters, and a token by itself.
 _GAP, _LETTER, _INNER, _SINGLE = range(4)
 _MARKS = "\f\n.,;:!?()[]/+<>=%−。，；：！？、"
 _INNERS = "'’ʼ\N{SOFT HYPHEN}"
@@ -39,11 +40,8 @@ class Tokens:
         text = as_bytes(notes).decode()
         fused = as_bytes(pc.replace_substring_regex(with_minus_signs(notes), _PREFIX, "\\1\N{SOFT HYPHEN}")).decode()
         points = np.frombuffer(fused.encode("utf-32-le"), np.uint32)
-        starts, ends, hashes = (
-            np.empty(len(points), np.int32),
-            np.empty(len(points), np.int32),
-            np.empty(len(points), np.uint64),
-        )
+        starts, ends = np.empty(len(points), np.int32), np.empty(len(points), np.int32)
+        hashes = np.empty(len(points), np.uint64)
         count = _cut(points, _kinds(points), starts, ends, hashes)
         forms, distinct = pd.factorize(hashes[:count])
         example = np.empty(len(distinct), np.int64)
@@ -76,6 +74,7 @@ class Tokens:
         return wanted[self.forms]
 
     def look_like(self, pattern: str) -> Array:
+        """For each token, whether it matches a regular expression as written. The mask is cached: do not change it."""
         if pattern not in self._looks:
             self._looks[pattern] = flags(pc.match_substring_regex(self.written, pattern))[self.forms]
         return self._looks[pattern]
@@ -111,6 +110,7 @@ def _kinds(points: Array) -> Array:
 
 @kernel
 def _cut(points: Array, kinds: Array, starts: Array, ends: Array, hashes: Array) -> int:
+    """Fill in each token's span and hash, and return their number. The hash's constants are SplitMix64's."""
     count = at = 0
     while at < len(points):
         kind, end = kinds[points[at]], at + 1

@@ -20,6 +20,7 @@ Rows = tuple[Array, Array, Array]  # the concept, another that the finding names
 
 _ENTRIES_AT_ONCE = 4_000_000
 _MAIN_SHARE = 2 / 3  # the largest of ICD-10-CM's chapters has 55%, and the others are not cut off
+_ISLAND_RATIO = 50  # an island is small if the largest is over this many times its size; set by judgement
 _MOST_MODIFIERS = 3
 # After such a word, the rest of a label is not a broader name for the same thing.
 _NOT_A_MODIFIER = texts(
@@ -76,7 +77,11 @@ class Check:
 
 
 def findings(hierarchy: Hierarchy, kind: str) -> pd.DataFrame:
-    """id and label of each concept that a check finds; likewise other_ and third_, empty where unused."""
+    """A row for each finding of the check `kind`, which is a key of `CHECKS`.
+
+    The columns id and label give the concept. other_id, other_label, third_id and third_label give
+    the further concepts that the finding names, and are empty where it names none.
+    """
     if kind not in CHECKS:
         raise UsageError(f"There is no check “{kind}”, only {', '.join(CHECKS)}.")
     ontology, columns = hierarchy.ontology, {}
@@ -137,14 +142,19 @@ def _redundant_links(hierarchy: Hierarchy) -> Rows:
 
 
 def _implied_links(hierarchy: Hierarchy, rows: Array) -> Rows:
-    group, upper_sets, parents = hierarchy.group, hierarchy.upper_sets, hierarchy.parents.take(rows)
-    owners, above = parents.owners, upper_sets.take(group[parents.items])
-    own, via = Ragged.sets(owners, group[parents.items], len(rows)), above.owners
-    implied = own.contains(owners[via], above.items) & (above.items != group[parents.items][via])
+    """The links of `rows` to a parent that also lies above another of their parents."""
+    group, upper_sets = hierarchy.group, hierarchy.upper_sets
+    parents = hierarchy.parents.take(rows)
+    owners, parent_groups = parents.owners, group[parents.items]
+    own = Ragged.sets(owners, parent_groups, len(rows))
+    above = upper_sets.take(parent_groups)
+    via = above.owners  # the link through which each hypernym is reached
+    implied = own.contains(owners[via], above.items) & (above.items != parent_groups[via])
     looped = hierarchy.is_loop[above.items]
     loops = Ragged.grouped(via[looped], above.items[looped], len(above)).take(via[implied])
     via, target = via[implied], above.items[implied]
 
+    # Leave out the cases where a loop lies between the other parent and the target.
     crosses = upper_sets.contains(loops.items, target[loops.owners])
     sound = np.bincount(loops.owners[crosses], minlength=len(via)) == 0
     via, target = via[sound], target[sound]
@@ -171,7 +181,7 @@ def _cut_off(hierarchy: Hierarchy) -> Rows:
     graph = csr_array((np.ones(len(parents.items)), parents.items, parents.starts), (len(parents),) * 2)
     island = connected_components(graph, directed=False)[1]
     sizes = np.bincount(island, members.sizes)
-    small = sizes[island] < max(sizes.max() / 50, min(sizes.max(), 2))
+    small = sizes[island] < max(sizes.max() / _ISLAND_RATIO, min(sizes.max(), 2))
     return _padded(tops[small & (parents.sizes == 0)])
 
 

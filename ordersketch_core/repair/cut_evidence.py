@@ -22,7 +22,9 @@ from ordersketch_core.ontology.kinds import EDIT, IS_A
 
 WEIGHTS = Path(__file__).with_name("cut_weights.npz")
 # These three are set by judgement: no public ontology records which of its edits were mistakes.
-_MERGED, _EDITED, _EDITED_LAST = 2.0, 6.0, 6.0
+_MERGED = 2.0  # log odds added to a link that came with a merge
+_EDITED = 6.0  # to one from a local edit
+_EDITED_LAST = 6.0  # more for the latest edit, and a share of it for earlier ones
 _GENUS = -100.0  # a link that a logical definition rests on is cut only where no other will do
 _STEM = 6  # letters of a word that count, so that "arteries" meets "arterial"
 _PIECE = 4  # letters in a row, so that "fibroma" meets "neurofibroma"
@@ -44,10 +46,12 @@ class Tangle:
     """One loop and all above it. Members are numbered by id, so that no order of rows can matter.
 
     Link ``i`` leads from ``child[i]`` up to ``parent[i]``. Links to oneself are kept apart.
+    In `parents`, a group above the loop is the single node ``~group``, which is negative.
     """
 
     def __init__(self, hierarchy: Hierarchy, rows: Array) -> None:
-        self.hierarchy, survey = hierarchy, _survey(hierarchy)
+        self.hierarchy = hierarchy
+        survey = _survey(hierarchy)
         members = sorted(zip(hierarchy.ontology.ids.take(rows).to_pylist(), rows.tolist(), strict=True))
         self.ids, self.rows = [id for id, _ in members], np.array([row for _, row in members])
         self.labels: list[str] = hierarchy.ontology.labels.take(self.rows).to_pylist()
@@ -84,7 +88,7 @@ class Tangle:
         self.beneath = np.bincount(below.owners, outside * survey.beneath[below.items], len(rows))
 
     def _add_groups_above(self) -> None:
-        """A group above the loop is one node, with a negative number."""
+        """Extend `parents` from the loop's own parents up to the roots."""
         waiting = [node for parents in self.parents.values() for node in parents if node < 0]
         for node in waiting:
             if node not in self.parents:
@@ -94,10 +98,6 @@ class Tangle:
     def clues(self) -> Array:
         """For each link, the clues that need no cut to be tried. Any change calls for new `WEIGHTS`."""
         count, child, parent = len(self.ids), self.child, self.parent
-        below = defaultdict(list)
-        for node, parents in self.parents.items():
-            for upper in parents:
-                below[upper].append(node)
         inner_parents = np.bincount(child, minlength=count)
         parent_counts = np.array([len(self.parents[member]) for member in range(count)])
         children = self.children + np.bincount(parent, minlength=count)
@@ -105,18 +105,13 @@ class Tangle:
         # Where the root itself is in the loop, the member with most beneath it is the best guess at the top.
         heaviest = np.flatnonzero(mass == mass.max()).tolist()
         roots = [node for node, parents in self.parents.items() if not parents]
-        depths = np.array([_depths(below, tops, count) for tops in (roots, heaviest)])
+        depths = self._depths_below(roots, heaviest)
+        # How much deeper the parent lies than the child: -1 for a link that leads towards the top.
         rooted_rise, heavy_rise = (depths[:, parent] - depths[:, child]).clip(-1, 2)
         words = [_stems(term) for term in self.terms]
         of_child, of_parent = self._shares(words)
         pieces = [{f" {term} "[at : at + _PIECE] for at in range(len(term) + 3 - _PIECE)} for term in self.terms]
-        # A definition tends to name the broader concept: "A pneumonia that a virus causes".
-        defining = [_stems(definition) for definition in self.definitions]
-        cited = [
-            [len(defining[one] & new) / len(new) if (new := words[other] - words[one]) else 0 for one, other in pairs]
-            for pairs in (self.links, map(reversed, self.links))
-        ]
-        ends = np.array(
+        of_members = np.array(
             [
                 np.log(parent_counts),
                 parent_counts == 1,
@@ -132,7 +127,7 @@ class Tangle:
                 np.log(mass / mass.max()),
             ]
         )
-        between = [
+        of_links = [
             rooted_rise,
             rooted_rise < 0,
             heavy_rise,
@@ -143,11 +138,32 @@ class Tangle:
             of_child == 1,
             of_parent == 1,
             *self._shares(pieces),
-            *cited,
+            *self._citations(words),
             [(upper, lower) in self.links for lower, upper in self.links],
-            *_survey(self.hierarchy).habits[:, None].repeat(len(child), 1),
+            *_survey(self.hierarchy).base_rates[:, None].repeat(len(child), 1),
         ]
-        return np.concatenate([ends[:, child], ends[:, parent], between]).T
+        return np.concatenate([of_members[:, child], of_members[:, parent], of_links]).T
+
+    def _depths_below(self, roots: list[int], heaviest: list[int]) -> Array:
+        """Two rows: each member's distance below the nearest root, and below the nearest of the heaviest."""
+        below = defaultdict(list)
+        for node, parents in self.parents.items():
+            for upper in parents:
+                below[upper].append(node)
+        return np.array([_depths(below, tops, len(self.ids)) for tops in (roots, heaviest)])
+
+    def _citations(self, words: list[set[str]]) -> tuple[list[float], list[float]]:
+        """For each link, the share of the parent's other words that the child's definition uses; and the reverse.
+
+        A definition tends to name the broader concept: "A pneumonia that a virus causes".
+        """
+        defining = [_stems(definition) for definition in self.definitions]
+
+        def share(citing: int, cited: int) -> float:
+            new = words[cited] - words[citing]
+            return len(defining[citing] & new) / len(new) if new else 0
+
+        return [share(*link) for link in self.links], [share(parent, child) for child, parent in self.links]
 
     def _shares(self, parts: list[set[str]]) -> tuple[Array, Array]:
         """For each link, what its ends have in common: as a share of the child's parts, and the parent's."""
@@ -155,13 +171,14 @@ class Tangle:
         shared = np.array([len(parts[child] & parts[parent]) for child, parent in self.links])
         return shared / sizes[self.child], shared / sizes[self.parent]
 
-    def blame(self) -> Array:
-        """For each link, the weight of where it came from and of what rests on it."""
+    def prior_suspicion(self) -> Array:
+        """For each link, the log odds to add for its origin, and for a logical definition that rests on it."""
         edits = sorted({edit_number(origin) for origin in set(self.origins)} - {0})
-        weights = {"": 0.0} | {
-            f"{EDIT}{number}": _EDITED + _EDITED_LAST * rank / len(edits) for rank, number in enumerate(edits, 1)
-        }
-        return np.array([weights.get(origin, _MERGED) for origin in self.origins]) + _GENUS * self.is_genus
+        by_origin = {"": 0.0}
+        for rank, number in enumerate(edits, 1):
+            by_origin[f"{EDIT}{number}"] = _EDITED + _EDITED_LAST * rank / len(edits)
+        priors = np.array([by_origin.get(origin, _MERGED) for origin in self.origins])
+        return priors + np.where(self.is_genus, _GENUS, 0)
 
 
 def edit_number(origin: str) -> int:
@@ -192,7 +209,7 @@ class _Survey(NamedTuple):
     is_genus: Array
     definitions: Texts
     beneath: Array  # chains of up to three links that end in each concept: a cheap count of descendants
-    habits: Array  # how usual it is here to have several parents, and to be a root
+    base_rates: Array  # the log shares of linked concepts that have several parents, and none
 
 
 _surveys: WeakKeyDictionary[Hierarchy, _Survey] = WeakKeyDictionary()
@@ -210,7 +227,8 @@ def _survey(hierarchy: Hierarchy) -> _Survey:
         is_genus = logic_columns.is_genus(hierarchy.ontology, child, parent) & is_a
         links = Ragged.grouped(child, np.arange(len(child)), len(hierarchy))
         definitions = texts(hierarchy.ontology.concept_table["definition"])
-        linked = links.sizes[(links.sizes > 0) | (beneath > 1)]
-        habits = np.log([(np.sum(usual) + 1) / (len(linked) + 100) for usual in (linked > 1, linked == 0)])
-        _surveys[hierarchy] = _Survey(links, origins, is_genus, definitions, beneath, habits)
+        parent_counts = links.sizes[(links.sizes > 0) | (beneath > 1)]  # of the concepts with any link
+        counts = np.array([np.sum(parent_counts > 1), np.sum(parent_counts == 0)])
+        base_rates = np.log((counts + 1) / (len(parent_counts) + 100))  # smoothed towards 1 in 100
+        _surveys[hierarchy] = _Survey(links, origins, is_genus, definitions, beneath, base_rates)
     return _surveys[hierarchy]

@@ -14,7 +14,7 @@ class Outcome(NamedTuple):
     """What would follow from cutting one link."""
 
     orphaned: float  # 1 if the child has no parent left
-    parents_left: float  # counts are logarithms
+    parents_left: float  # log(1 + count), as is `redundant`
     lost_by_child: float  # its share of the hypernyms above the loop
     lost_by_all: float  # the same, as a mean over the members
     loses_nothing: float
@@ -30,34 +30,44 @@ def outcomes(parents: Mapping[int, set[int]], child: int, parent: int) -> dict[L
     above = _upper_sets(parents, parent)
     if child not in above:
         return {}
-    own = {node: 1 << place for place, node in enumerate(above)}
-    loop = [node for node, upper in above.items() if upper & own[child]]  # parents first
+    bit = {node: 1 << place for place, node in enumerate(above)}
+    loop = [node for node, upper in above.items() if upper & bit[child]]  # parents first
     if len(loop) > _MOST_MEMBERS:
         return {}
-    beyond = above[parent] & ~sum(own[member] for member in loop)
-    total = beyond.bit_count()
-    place = {member: at for at, member in enumerate(loop)}
-    found, crossing = {}, 0
+    members = set(loop)
+    beyond = above[parent] & ~sum(bit[member] for member in loop)  # the hypernyms above the loop
+    total = beyond.bit_count() or 1
+
+    def outcome_of(cut: Link, parents_first: list[int]) -> Outcome:
+        """Rebuild the members' upper sets with the original link restored and `cut` removed."""
+        upper = dict(above)
+        redundant = 0
+        lost = []
+        for node in parents_first:
+            kept = parents[node] | {parent} if node == child else parents[node]
+            if node == cut[0]:
+                kept = kept - {cut[1]}
+            implied = direct = 0
+            for other in kept:
+                implied |= upper[other] ^ bit[other]
+                direct |= bit[other]
+            upper[node] = implied | direct | bit[node]
+            redundant += (implied & direct).bit_count()
+            lost.append((beyond & ~upper[node]).bit_count() / total)
+        left = len(parents[cut[0]])
+        if cut[1] in parents[cut[0]]:
+            left -= 1
+        return Outcome(left == 0, log1p(left), lost[0], fmean(lost), not lost[0], log1p(redundant), redundant > 0)
+
+    found = {}
+    crossing = 0  # the links from loop[at:] up to loop[:at]
     for at, member in enumerate(loop):
-        # Where one link alone crosses a gap in this order, cutting it turns the order about that gap.
+        # If only one link crosses, cutting it also ends the loop, and loop[at:] then comes first.
         if at == 0 or crossing == 1:
-            cut, upper, redundant, lost = (member, loop[at - 1]), dict(above), 0, []
-            for node in loop[at:] + loop[:at]:
-                kept = parents[node] | {parent} if node == child else parents[node]
-                kept = kept - {cut[1]} if node == member else kept
-                implied = direct = 0
-                for other in kept:
-                    implied |= upper[other] ^ own[other]
-                    direct |= own[other]
-                upper[node] = implied | direct | own[node]
-                redundant += (implied & direct).bit_count()
-                lost.append((beyond & ~upper[node]).bit_count() / (total or 1))
-            left = len(parents[member]) - (at > 0)
-            found[cut] = Outcome(
-                left == 0, log1p(left), lost[0], fmean(lost), not lost[0], log1p(redundant), redundant > 0
-            )
+            cut = member, loop[at - 1]
+            found[cut] = outcome_of(cut, loop[at:] + loop[:at])
         crossing += sum(member in parents[other] for other in loop[at:])
-        crossing -= sum(other in place for other in parents[member])
+        crossing -= len(parents[member] & members)
     return found
 
 

@@ -16,7 +16,8 @@ from ordersketch_core.repair.cut_evidence import Tangle, edit_number, suspicion
 from ordersketch_core.repair.cut_outcomes import Outcome, outcomes
 from ordersketch_core.repair.feedback_links import Link, closing_links
 
-_ROUNDS = 3
+# Set by judgement.
+_ROUNDS = 3  # of review; the last only scores the cuts, and exchanges none
 _MOST_REVIEWS = 500  # a loop that needs more cuts is no hierarchy with a few mistakes
 _CLOSE_CALL = 1.0  # in log odds
 
@@ -47,26 +48,17 @@ def suggest_cuts(hierarchy: Hierarchy, rows: Array) -> list[Cut]:
 
 
 def _choose(tangle: Tangle) -> list[tuple[Link, Review]]:
-    clues, blame, links = tangle.clues(), tangle.blame(), list(tangle.links)
-
-    def ranked(scores: Array) -> list[Link]:
-        return [links[link] for link in np.argsort(scores.round(6), kind="stable").tolist()]
+    """The cuts, each with its review, the clearest first."""
+    clues, priors = tangle.clues(), tangle.prior_suspicion()
 
     def review(cut: Link) -> Review:
         if not (rivals := outcomes(tangle.parents, *cut)):
             return {}
         numbers = [tangle.links[link] for link in rivals]
-        scores = suspicion("review", np.hstack([clues[numbers], [*rivals.values()]])) + blame[numbers]
+        scores = suspicion("review", np.hstack([clues[numbers], [*rivals.values()]])) + priors[numbers]
         return dict(zip(rivals, zip(scores.round(6).tolist(), rivals.values(), strict=True), strict=True))
 
-    order = ranked(suspicion("first_sight", clues) + blame)
-    cuts = closing_links(order, len(tangle.ids))[::-1]
-    if len(links) > 2 * len(tangle.ids):
-        # The clues suit sparse links. Where, say, all hypernyms are listed, plain counts can do far better.
-        breadth = np.bincount(tangle.parent) - np.bincount(tangle.child)
-        by_counts = ranked(breadth[tangle.child] - breadth[tangle.parent])
-        if 2 * len(fewer := closing_links(by_counts, len(tangle.ids))) < len(cuts):
-            order, cuts = by_counts, fewer[::-1]
+    order, cuts = _first_cuts(tangle, suspicion("first_sight", clues) + priors)
     if len(cuts) > _MOST_REVIEWS:
         return [(cut, {}) for cut in cuts]
     for rounds_left in reversed(range(_ROUNDS)):
@@ -83,13 +75,34 @@ def _choose(tangle: Tangle) -> list[tuple[Link, Review]]:
             break
         for child, parent in reviews:
             tangle.parents[child].add(parent)
-        # An exchange can make another cut needless.
+        # An exchange can make another cut needless, so try to keep each again, after all other links.
         cuts = closing_links(sorted(order, key=reviews.__contains__), len(tangle.ids))[::-1]
     return sorted(reviews.items(), key=lambda item: -_lead(*item)[0])
 
 
+def _first_cuts(tangle: Tangle, suspicions: Array) -> tuple[list[Link], list[Link]]:
+    """All links from the least suspect on; and those that close a loop in that order, the most suspect first."""
+    links = list(tangle.links)
+
+    def ranked(scores: Array) -> list[Link]:
+        return [links[link] for link in np.argsort(scores.round(6), kind="stable").tolist()]
+
+    order = ranked(suspicions)
+    cuts = closing_links(order, len(tangle.ids))
+    if len(links) > 2 * len(tangle.ids):
+        # The clues suit sparse links. Where, say, all hypernyms are listed, plain counts can do far better.
+        breadth = np.bincount(tangle.parent) - np.bincount(tangle.child)
+        by_counts = ranked(breadth[tangle.child] - breadth[tangle.parent])
+        if 2 * len(fewer := closing_links(by_counts, len(tangle.ids))) < len(cuts):
+            order, cuts = by_counts, fewer
+    return order, cuts[::-1]
+
+
 def _lead(cut: Link, review: Review) -> tuple[float, Link]:
-    """How much more suspect a cut is than its nearest rival, and that rival."""
+    """How much more suspect a cut is than its nearest rival, and that rival.
+
+    The lead is infinite without a rival, and minus infinity without a review.
+    """
     leads = [(review[cut][0] - score, link) for link, (score, _) in review.items() if link != cut]
     return min(leads, default=(inf if review else -inf, cut))
 
@@ -101,15 +114,18 @@ def _reasons(tangle: Tangle, cut: Link, review: Review) -> list[str]:
         reasons = [f"{parent} is also listed as a kind of {child}, so the link goes both ways."]
     else:
         reasons = [f"Other links already make {parent} a kind of {child}."]
-    if number := edit_number(origin := tangle.origins[tangle.links[cut]]):
+    origin = tangle.origins[tangle.links[cut]]
+    if number := edit_number(origin):
         reasons.append(f"This link was added here, in edit {number}.")
     elif origin:
         reasons.append(f"This link came with the merged ontology “{origin}”.")
-    if set() < set(tangle.terms[lower].split()) < set(tangle.terms[upper].split()):
+    child_words = set(tangle.terms[lower].split())
+    if child_words and child_words < set(tangle.terms[upper].split()):
         reasons.append(f"The name {parent} reads as a narrower form of {child}.")
     elif tangle.terms[lower] and f" {tangle.terms[lower]} " in f" {tangle.definitions[upper]} ":
         reasons.append(f"{parent} is itself defined in terms of {child}.")
-    if (more := int(tangle.children[lower])) > 2 * (fewer := int(tangle.children[upper])) + 1:
+    more, fewer = int(tangle.children[lower]), int(tangle.children[upper])
+    if more > 2 * fewer + 1:
         reasons.append(
             f"{child} looks broader: outside the loop it has {counted(more, 'narrower concept')} directly "
             f"beneath it, and {parent} has {fewer or 'none'}."

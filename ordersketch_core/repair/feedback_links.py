@@ -14,7 +14,9 @@ def closing_links(links: Sequence[Link], count: int) -> list[Link]:
     [(2, 0)]
     """
     dense = len(links) > 2 * count
-    return list((_by_bits if dense and count <= _MOST_FOR_BITS else _by_search)(links, count))
+    if dense and count <= _MOST_FOR_BITS:
+        return list(_by_bits(links, count))
+    return list(_by_search(links, count))
 
 
 def _by_bits(links: Iterable[Link], count: int) -> Iterator[Link]:
@@ -38,6 +40,7 @@ def _by_search(links: Iterable[Link], count: int) -> Iterator[Link]:
     parents: list[list[int]] = [[] for _ in range(count)]
     children: list[list[int]] = [[] for _ in range(count)]
     for child, parent in links:
+        # Each search has its nodes to visit, its nodes seen, and the links that it follows.
         ours, theirs = ([parent], {parent}, parents), ([child], {child}, children)
         while ours[0]:
             waiting, seen, neighbours = ours

@@ -12,7 +12,7 @@ from ordersketch_core.ontology.kinds import EQUIVALENT, EXACT
 
 @dataclass(frozen=True)
 class SameMeaning:
-    ids: list[str]  # first the one best kept
+    ids: list[str]  # the best one to keep comes first
     reasons: list[str]
 
 
@@ -41,6 +41,7 @@ def same_meanings(hierarchy: Hierarchy, rows: Array) -> list[SameMeaning]:
         return _Member(ontology.ids[row].as_py(), label, definition, names - {""}, equivalents)
 
     members = {row: member(row) for pair in pairs if pair[0] != pair[1] for row in pair}
+    # For each member, the members found to be the same as it so far, and why.
     joined: dict[int, tuple[set[int], list[str]]] = {row: ({row}, []) for row in members}
     ordered = {tuple(sorted(pair, key=lambda row: members[row].id)) for pair in pairs if pair[0] != pair[1]}
     for first, second in sorted(ordered, key=lambda pair: [members[row].id for row in pair]):
@@ -62,12 +63,11 @@ def same_meanings(hierarchy: Hierarchy, rows: Array) -> list[SameMeaning]:
 
 def _reasons(first: _Member, second: _Member) -> list[str]:
     both = f"“{first.label}” ({first.id}) and “{second.label}” ({second.id})"
-    clues = [
-        (
-            first.id in second.equivalents or second.id in first.equivalents,
-            f"The source declares {both} equivalent.",
-        ),
-        (shared := first.names & second.names, f"{both} are both called “{min(shared, default='')}”."),
-        (first.definition and first.definition == second.definition, f"{both} have the same definition."),
-    ]
-    return [reason for holds, reason in clues if holds]
+    reasons = []
+    if first.id in second.equivalents or second.id in first.equivalents:
+        reasons.append(f"The source declares {both} equivalent.")
+    if shared := first.names & second.names:
+        reasons.append(f"{both} are both called “{min(shared)}”.")
+    if first.definition and first.definition == second.definition:
+        reasons.append(f"{both} have the same definition.")
+    return reasons

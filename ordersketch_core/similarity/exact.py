@@ -4,6 +4,7 @@ Every measure is symmetric, is greatest for a concept and itself, and has an ans
 """
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +22,13 @@ from ordersketch_core.similarity.information import Information, from_hierarchy
 MEASURES = ("path", "lch", "wup", "resnik", "lin", "jiang", "jaccard")
 
 _PAIRS_AT_ONCE = 4_000_000
+
+
+class _Depths(NamedTuple):
+    """For each concept, the links on its shortest and on its longest chain to a top. A loop counts as one."""
+
+    shortest: Array
+    longest: Array
 
 
 class Measures:
@@ -44,10 +52,10 @@ class Measures:
             return 1 / (self.distances(xs, ys) + 1)
         if measure == "lch":
             distances = self.distances(xs, ys)
-            height = max(self._depths[1].max(initial=0), 1)
+            height = max(self._depths.longest.max(initial=0), 1)
             return np.log(2 * height / np.arange(1, distances.max(initial=0) + 2))[distances]
         if measure == "wup":
-            return 2 / (2 + self._nearest_shared(xs, ys, 1 / (self._depths[1] + 1)))
+            return 2 / (2 + self._nearest_shared(xs, ys, 1 / (self._depths.longest + 1)))
         if measure == "jaccard":
             shared = self._shared(xs, ys, self.hierarchy.members.sizes * 1.0, add=True)
             return shared / (self._upper_set_sizes[xs] + self._upper_set_sizes[ys] - shared)
@@ -64,7 +72,7 @@ class Measures:
         """Links on the shortest way through a shared hypernym; without one, through an imagined top."""
         distances = self._nearest_shared(xs, ys, np.ones(len(self.hierarchy)))
         if len(apart := np.flatnonzero(np.isinf(distances))):
-            distances[apart] = self._depths[0][xs[apart]] + self._depths[0][ys[apart]] + 2
+            distances[apart] = self._depths.shortest[xs[apart]] + self._depths.shortest[ys[apart]] + 2
         return distances.astype(np.int32)
 
     def matrix(self, xs: Array, ys: Array, measure: str, information: Information | None = None) -> Array:
@@ -90,7 +98,8 @@ class Measures:
         if count < 1 or not len(others):
             return others[:0], np.empty(0)
         scores = self.scores(np.full(len(others), row, np.int32), others, measure, information)
-        good = np.flatnonzero(scores >= np.partition(scores, -min(count, len(scores)))[-min(count, len(scores))])
+        kept = min(count, len(scores))
+        good = np.flatnonzero(scores >= np.partition(scores, -kept)[-kept])
         ranked = pa.table({"score": scores[good], "id": self.hierarchy.ontology.ids.take(others[good])})
         best = good[pc.select_k_unstable(ranked, count, [("score", "descending"), ("id", "ascending")])]
         return others[best], scores[best]
@@ -98,26 +107,27 @@ class Measures:
     def best_match_averages(
         self, first: Ragged, second: Ragged, measure: str, information: Information | None = None
     ) -> Array:
-        """For each two sets: each member's best score in the other set, averaged one way and then both ways."""
+        """For each pair of sets, the mean of each member's best score in the other set, averaged over both ways."""
         if not (first.sizes.all() and second.sizes.all()):
             raise UsageError("A set of concepts to compare is empty.")
         limits.check(8 * len(first) * len(second), limits.MATRIX_BYTES, "the bytes of the matrix")
         (xs, x_places), (ys, y_places) = (np.unique(sets.items, return_inverse=True) for sets in (first, second))
-        matrix, averages = self.matrix(xs, ys, measure, information), np.empty((len(first), len(second)))
+        matrix = self.matrix(xs, ys, measure, information)
+        averages = np.empty((len(first), len(second)))
         starts, sizes = second.starts[:-1], second.sizes
         for position in range(len(first)):
             scores = matrix[x_places[first.starts[position] : first.starts[position + 1]]][:, y_places]
             forth = np.maximum.reduceat(scores, starts, axis=1).mean(axis=0)
-            averages[position] = (forth + np.add.reduceat(scores.max(axis=0), starts) / sizes) / 2
+            back = np.add.reduceat(scores.max(axis=0), starts) / sizes
+            averages[position] = (forth + back) / 2
         return averages
 
     @cached_property
-    def _depths(self) -> Array:
-        """For each concept, the links on its shortest and on its longest chain to a top. A loop counts as one."""
+    def _depths(self) -> _Depths:
         parents = self.hierarchy.group_parents
         depths = np.zeros((2, len(parents)), np.int32)
         _fill_depths(parents.starts, parents.items, *depths)
-        return depths[:, self.hierarchy.group]
+        return _Depths(*depths[:, self.hierarchy.group])
 
     @cached_property
     def _upper_set_sizes(self) -> Array:
@@ -125,7 +135,9 @@ class Measures:
         return np.add.reduceat(members.sizes.astype(np.int32)[upper.items], upper.starts[:-1])[self.hierarchy.group]
 
     def _shared(self, xs: Array, ys: Array, weights: Array, *, add: bool = False) -> Array:
-        upper, group, result = self.hierarchy.upper_sets, self.hierarchy.group, np.empty(len(xs))
+        """For each pair, the greatest weight of a shared hypernym, or with `add` the sum of them all."""
+        upper, group = self.hierarchy.upper_sets, self.hierarchy.group
+        result = np.empty(len(xs))
         in_parallel(
             lambda part: _weigh_shared(
                 upper.starts, upper.items, group[xs[part]], group[ys[part]], weights, add, result[part]
@@ -135,12 +147,15 @@ class Measures:
         return result
 
     def _nearest_shared(self, xs: Array, ys: Array, scales: Array) -> Array:
-        if self._all_walks is None and 8 * len(xs) > len(self.hierarchy):
+        """For each pair, the shortest way through a shared hypernym, with lengths times that hypernym's scale."""
+        if self._all_walks is None and 8 * len(xs) > len(self.hierarchy):  # enough pairs to walk from all, once
             self._all_walks = self.hierarchy.above(np.arange(len(self.hierarchy)))
         if (walks := self._all_walks) is None:  # a few pairs need only their own concepts' distances
             rows, places = np.unique(np.concatenate([xs, ys]), return_inverse=True)
-            walks, (xs, ys) = self.hierarchy.above(rows), np.split(places, 2)
-        (reached, distances), result = walks, np.empty(len(xs))
+            walks = self.hierarchy.above(rows)
+            xs, ys = np.split(places, 2)
+        reached, distances = walks
+        result = np.empty(len(xs))
         xs, ys = np.ascontiguousarray(xs, np.int32), np.ascontiguousarray(ys, np.int32)
         in_parallel(
             lambda part: _least_detour(

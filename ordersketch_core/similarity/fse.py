@@ -16,7 +16,7 @@ from ordersketch_core.similarity.tree import Tree
 
 def isometric(tree: Tree, bits: int | None = None) -> Array:
     """A bit for each link, so that Hamming distance is distance in the tree."""
-    first = 2 if _has_one_root(tree) else 1
+    first = 2 if _has_one_root(tree) else 1  # the first node with a bit: the top and a sole root need none
     codes = _blank(tree, max(len(tree) - first, 0), bits, "isometric")
     places = np.arange(len(tree)) - first
     _inherit(tree.parents, np.maximum(places, 0), (places >= 0).astype(np.uint64), codes)
@@ -25,10 +25,8 @@ def isometric(tree: Tree, bits: int | None = None) -> Array:
 
 def gray(tree: Tree, bits: int | None = None) -> Array:
     """The baseline of Chen and Stallmann: the Gray code of each node's place in pre-order."""
-    codes, places = (
-        _blank(tree, max(len(tree) - 2, 0).bit_length(), bits, "Gray"),
-        np.zeros(len(tree), np.int64),
-    )
+    codes = _blank(tree, max(len(tree) - 2, 0).bit_length(), bits, "Gray")
+    places = np.zeros(len(tree), np.int64)
     _number_in_preorder(tree.parents, tree.sizes, _children(tree, by_size=False).items, places)
     codes[:, 0] = places ^ places >> 1
     return codes
@@ -50,7 +48,7 @@ def fse(
         worth = (tree.depths.max() - tree.depths) * np.log(tree.sizes)
         useful = np.where(widths > 0, np.minimum(children.sizes, 64), 0)  # a signature fits one word
         _widen(tree.parents, np.argsort(-worth, kind="stable"), useful, 64 * codes.shape[1], widths)
-    ranks = np.zeros(len(tree), np.int64)
+    ranks = np.zeros(len(tree), np.int64)  # among siblings
     ranks[children.items] = np.arange(len(children.items)) - children.starts[children.owners]
     signatures = np.zeros(len(tree), np.uint64)
     own_widths = widths[tree.parents]
@@ -77,6 +75,7 @@ def _has_one_root(tree: Tree) -> bool:
 
 
 def _children(tree: Tree, *, by_size: bool) -> Ragged:
+    """Each node's children: the largest branch first, or else in the random order of their hashes."""
     nodes = 1 + (np.arange(len(tree) - 1) if by_size else np.argsort(tree.hashes[1:]))
     return Ragged.grouped(tree.parents[nodes], nodes, len(tree))
 
@@ -84,11 +83,13 @@ def _children(tree: Tree, *, by_size: bool) -> Ragged:
 def _least_widths(tree: Tree) -> Array:
     """The bits that tell k children from each other and from their parent: log2(k + 1), rounded up."""
     widths = np.frexp(np.bincount(tree.parents[1:], minlength=len(tree)))[1].astype(np.int64)
-    widths[0] *= not _has_one_root(tree)
+    if _has_one_root(tree):
+        widths[0] = 0
     return widths
 
 
 def _blank(tree: Tree, needed: int, bits: int | None, name: str) -> Array:
+    """Codes of all zeros, `bits` wide or else just wide enough. Raises if `bits` is less than `needed`."""
     whole_words = max(-(-needed // 64), 1) * 64
     bits = bits or whole_words
     limits.check(
@@ -137,6 +138,7 @@ def _widen(parents: Array, by_worth: Array, useful: Array, bits: int, widths: Ar
 
 @kernel
 def _inherit(parents: Array, places: Array, signatures: Array, codes: Array) -> None:
+    """Give each node its parent's code, with its own signature written in from bit `places[node]`."""
     for node in range(1, len(parents)):
         codes[node] = codes[parents[node]]
         word, shift = places[node] // 64, places[node] % 64

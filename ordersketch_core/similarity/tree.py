@@ -14,7 +14,7 @@ from ordersketch_core.hierarchy.graph import Hierarchy
 class Tree:
     """Node 0 is an imagined top, and every other node a concept or a whole loop.
 
-    Larger branches come first, so parents come before children. Rows have no say in the order.
+    Larger branches come first, so parents come before children. The order of rows plays no part.
     """
 
     parents: Array
@@ -29,19 +29,22 @@ class Tree:
 
 
 def cut_to_tree(hierarchy: Hierarchy, seed: int = 0, *, shallowest: bool = False) -> Tree:
-    """Keep each concept's first stated parent, or else the one nearest to a top."""
-    members, count = hierarchy.members, len(hierarchy.members) + 1
+    """Keep each concept's first stated parent, or with `shallowest` the one nearest to a top."""
+    members = hierarchy.members
+    count = len(members) + 1  # until they are reordered, node g + 1 is group g
     salt = mixed(np.array([seed % 2**64], np.uint64))
     hashes = mixed(hierarchy.ontology.id_index.hashes[: len(hierarchy)] + salt)
-    rows = np.zeros(count, np.int32)
+    rows = np.zeros(count, np.int32)  # of each group, the member with the least hash
     least = np.minimum.reduceat(hashes[members.items], members.starts[:-1])
     chosen = np.flatnonzero(hashes == least[hierarchy.group])
     rows[hierarchy.group[chosen] + 1] = chosen
 
     lower, upper = (hierarchy.group[ends] + 1 for ends in hierarchy.edges)
     links = np.flatnonzero(lower != upper)
-    # A loop has no first link of its own, so its members take turns by hash.
-    links = links[np.argsort(hashes[hierarchy.edges[1 if shallowest else 0][links]], kind="stable")]
+    # Hashes settle ties: among parents equally near a top, or among a loop's members for whose link is first.
+    children, stated_parents = hierarchy.edges
+    tie_breakers = stated_parents if shallowest else children
+    links = links[np.argsort(hashes[tie_breakers[links]], kind="stable")]
     links = links[np.argsort(lower[links], kind="stable")]
     parents, depths, sizes = np.zeros(count, np.int32), np.ones(count, np.int32), np.ones(count, np.int32)
     _hang(lower[links], upper[links], shallowest, parents, depths, sizes)
@@ -62,6 +65,7 @@ def cut_to_tree(hierarchy: Hierarchy, seed: int = 0, *, shallowest: bool = False
 
 @kernel
 def _hang(lower: Array, upper: Array, shallowest: bool, parents: Array, depths: Array, sizes: Array) -> None:
+    """Choose each node's parent from links sorted by child, and fill in the depths and branch sizes."""
     depths[0] = 0
     for link, child in enumerate(lower):
         if not parents[child] or (shallowest and depths[upper[link]] + 1 < depths[child]):

@@ -1,4 +1,4 @@
-"""An ontology's names as integer keys, so that comparing two ontologies is a join."""
+"""An ontology's terms as integer keys, so that comparing two ontologies is a join."""
 
 import re
 from functools import cached_property
@@ -13,6 +13,7 @@ from ordersketch_core.base.strings import TEXT, Texts, flags, hashes, joined, mi
 from ordersketch_core.language.normalising import normalise
 from ordersketch_core.language.terms import Terms
 from ordersketch_core.language.words import Words
+from ordersketch_core.matching import weights
 from ordersketch_core.ontology.kinds import ALIAS, EXACT, IS_A, RELATED, SYNONYM
 from ordersketch_core.ontology.ontology import Ontology
 
@@ -56,8 +57,12 @@ _ROOT_RULES = [
 ]
 
 
-class Names:
-    """Labels and synonyms as sets of words. An *entry* is one name; the first entries are the labels."""
+class TermKeys:
+    """An ontology's labels and synonyms, with hashed keys that are equal where two terms may mean the same.
+
+    An *entry* numbers a term, as in `Terms`: the labels come first, so a concept's row is its label's entry.
+    `keys`, `letter_keys`, `root_keys`, `concept` and `weights` have a value for each entry.
+    """
 
     def __init__(self, ontology: Ontology) -> None:
         self.ontology, self.terms = ontology, ontology.terms
@@ -67,7 +72,7 @@ class Names:
         kept = ~flags(pc.is_in(self.vocabulary, _FILLERS))[words.of_terms.items]
         self.words = Ragged.grouped(words.of_terms.owners[kept], words.of_terms.items[kept], len(self.terms))
         self.keys = sums(self.words, self.word_keys)  # the same for any order of words; 0 for no words
-        self.concept = self.unit[self.terms.concept]
+        self.concept = self.representative[self.terms.concept]
         self.is_label = np.arange(len(self.terms)) < len(ontology)
         # A concept without a label shows its id, and "1" is no name.
         unnamed = pc.and_(
@@ -78,19 +83,21 @@ class Names:
         self.weights = self._weights()
         best_first = np.lexsort((hashes(self.terms.written), -self.weights))
         best_first = best_first[self.keys[best_first] != 0]
-        self.entries = best_first[firsts(within(self.concept, self.keys)[best_first])]  # without repeats
+        # The entries worth comparing: of a concept's terms with the same words, only the surest.
+        self.entries = best_first[is_first(scoped_keys(self.concept, self.keys)[best_first])]
 
     def _weights(self) -> Array:
         """How surely each entry names its concept."""
         kinds = self.ontology.facts(SYNONYM)["kind"]
         exact, related = (flags(pc.equal(kinds, kind)) for kind in (EXACT, RELATED))
-        # Where no synonym is marked exact, "related" is only the default scope.
-        weights = np.select([exact, related], [0.94, 0.6 if exact.any() else 0.9], 0.58)
+        related_weight = weights.RELATED_SYNONYM if exact.any() else weights.UNSCOPED_SYNONYM
+        of_synonyms = np.select([exact, related], [weights.EXACT_SYNONYM, related_weight], weights.LOOSE_SYNONYM)
         residual = pc.match_substring_regex(self.terms.normalised[: len(self.ontology)], "^other |elsewhere classified")
         is_example = flags(residual)[self.terms.concept[len(self.ontology) :]] & ~exact
-        weights[is_example] = 0.58
+        of_synonyms[is_example] = weights.LOOSE_SYNONYM
         short = pc.match_substring_regex(self.terms.written[len(self.ontology) :], "^[A-Z][A-Z0-9-]{0,5}s?$")
-        return np.concatenate([np.ones(len(self.ontology)), np.where(flags(short), 0.7, 1) * weights])
+        of_synonyms[flags(short)] *= weights.ABBREVIATION_FACTOR
+        return np.concatenate([np.ones(len(self.ontology)), of_synonyms])
 
     @cached_property
     def roots(self) -> Array:
@@ -112,7 +119,7 @@ class Names:
     def heads(self, entries: Array) -> Array:
         """The root of each name's main word, the last; 0 if a preposition or comma may have moved it."""
         moved = flags(pc.match_substring_regex(self.terms.written.take(entries), "(?i),|[ _](of|in)[ _]"))
-        return self.roots[self.words.items[self.words.starts[entries + 1] - 1]] * ~moved
+        return np.where(moved, 0, self.roots[self.words.items[self.words.starts[entries + 1] - 1]])
 
     def word_lists(self, entries: Array) -> list[list[str]]:
         return [label.split() for label in self._spelled(self.words.take(entries), " ").to_pylist()]
@@ -122,8 +129,8 @@ class Names:
         return pc.binary_join(lists, pa.scalar(between, TEXT))
 
     @cached_property
-    def unit(self) -> Array:
-        """One row for all concepts with the same alias and label, such as a MeSH descriptor's positions."""
+    def representative(self) -> Array:
+        """For each concept, the lowest row with its alias and label: a MeSH descriptor's positions share one."""
         aliases = self.ontology.facts(ALIAS)
         rows = aliases["concept"].to_numpy()
         keys = mixed(hashes(texts(aliases["value"]))) + hashes(self.terms.normalised.take(rows))
@@ -132,16 +139,16 @@ class Names:
         shared, group = np.unique(keys, return_inverse=True)
         lowest = np.full(len(shared), len(self.ontology), np.int32)
         np.minimum.at(lowest, group, rows)
-        unit = np.arange(len(self.ontology), dtype=np.int32)
-        np.minimum.at(unit, rows, lowest[group])
-        return unit[unit]
+        representative = np.arange(len(self.ontology), dtype=np.int32)
+        np.minimum.at(representative, rows, lowest[group])
+        return representative[representative]
 
     @cached_property
     def parents(self) -> Ragged:
         """What each concept is a kind of or a part of."""
         wholes = [name for name in self.ontology.relations if name.endswith(("part_of", "BFO:0000050"))]
         lower, upper = np.hstack([self.ontology.edges(name) for name in (IS_A, *wholes)])
-        return Ragged.sets(self.unit[lower], self.unit[upper], len(self.ontology))
+        return Ragged.sets(self.representative[lower], self.representative[upper], len(self.ontology))
 
     @cached_property
     def children(self) -> Ragged:
@@ -149,17 +156,21 @@ class Names:
 
     def quoted(self, entries: Array) -> Texts:
         """Such as: the synonym “Fits”."""
-        kinds = texts(["the inexact synonym “", "the synonym “", "the label “"])
-        kind = self.terms.exact[entries].astype(np.int8) + self.is_label[entries]
-        return joined(kinds.take(kind), self.terms.written.take(entries), "”")
+        kinds = {"the label “": self.is_label[entries], "the synonym “": self.terms.exact[entries]}
+        return joined(select_texts(kinds, "the inexact synonym “"), self.terms.written.take(entries), "”")
 
 
-def within(groups: Array, keys: Array) -> Array:
+def select_texts(cases: dict[str, Array], otherwise: str) -> Texts:
+    """For each row, the first text whose mask is true there."""
+    return texts([*cases, otherwise]).take(np.select(list(cases.values()), list(range(len(cases))), len(cases)))
+
+
+def scoped_keys(groups: Array, keys: Array) -> Array:
     """Keys that are equal only within a group."""
     return mixed(groups.astype(np.uint64) + np.uint64(1)).view(np.int64) + keys
 
 
-def firsts(keys: Array) -> Array:
+def is_first(keys: Array) -> Array:
     """Whether each key is the first of its value."""
     numbers = pa.array(keys).dictionary_encode().indices.to_numpy()
     return np.diff(np.maximum.accumulate(numbers), prepend=-1) > 0
@@ -171,7 +182,7 @@ def sums(rows: Ragged, values: Array) -> Array:
 
 
 def join(first: Array, second: Array, most: int = MOST_PAIRS) -> tuple[Array, Array]:
-    """The positions of all pairs of equal keys, but for keys that would give more than `most` pairs."""
+    """The positions of all pairs of equal keys, except keys that would give more than `most` pairs."""
     if len(first) < len(second):
         return join(second, first, most)[::-1]
     encoded = pa.array(second).dictionary_encode()
