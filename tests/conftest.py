@@ -93,3 +93,10 @@ def run(capsys):
         return code, *capsys.readouterr()
 
     return run_command
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"data", "packaged_data", "chromium", "owlapi"}.intersection(item.fixturenames):
+            item.add_marker("large")

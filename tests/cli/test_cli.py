@@ -100,6 +100,7 @@ def test_checking_codes_fails_on_what_it_is_told_to(run, tmp_path, kinds, code):
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.large
 def test_build_writes_the_codes_of_each_method(run, tmp_path, method):
     assert run("build", SAMPLE, "--similarity-codes", tmp_path / "c.npz", "--bits", 320, "--method", method)[0] == 0
     expected = osk.build(osk.read(SAMPLE)).similarity_codes(bits=320, method=method)

@@ -84,6 +84,7 @@ def test_an_edit_moves_only_the_vectors_beneath_it(ontology, data):
     assert (before.order_codes(graph) == after.order_codes(graph))[~beneath].all()
 
 
+@pytest.mark.large
 def test_nothing_wraps_around_on_a_dense_ontology():
     roots = [id for number in range(70_000) if hash_of(id := f"r{number}", 0) & 1]
     model = osk.build(
@@ -121,6 +122,7 @@ def test_measured_precision_equals_a_test_of_all_pairs():
     assert accepted.sum() > true.sum()
 
 
+@pytest.mark.large
 def test_the_width_grows_with_the_upper_sets():
     model = osk.build(synthetic(30_000, seed=3, loops=0, second_parents=1, reach=7.2))
     assert 100 < model.hierarchy.upper_sets.sizes.max() < 140

@@ -18,7 +18,7 @@ from tests.support import graph_of, ontology_of
 LINKS = [("viral flu", "0042"), ("0042", "é, 5%"), ("é, 5%", "0042"), ("é, 5%", '"top"')]
 
 
-@pytest.fixture(scope="module", params=["small", "large"])
+@pytest.fixture(scope="module", params=["small", pytest.param("large", marks=pytest.mark.large)])
 def model(request):
     return osk.build(ontology_of(LINKS) if request.param == "small" else synthetic(60_000), dim=2, seed=3)
 

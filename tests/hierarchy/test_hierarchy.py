@@ -46,6 +46,7 @@ def test_is_a_and_its_reason(ontology):
         assert len(chain) == (nx.shortest_path_length(graph, x, y) + 1 if nx.has_path(graph, x, y) else 0)
 
 
+@pytest.mark.large
 def test_a_large_graph_takes_the_compiled_path_to_the_same_answers():
     assert_matches_networkx(synthetic(60_000, seed=5), every=400)
 
@@ -58,6 +59,7 @@ def test_a_loop_that_no_root_reaches():
 
 
 @pytest.mark.parametrize("closed", [False, True])
+@pytest.mark.large
 def test_a_chain_thousands_of_links_deep(closed):
     ids = [f"c{number}" for number in range(4000)]
     assert_matches_networkx(ontology_of(list(pairwise(ids + ids[:closed]))), every=1999)
@@ -71,6 +73,7 @@ def test_worst_loop_comes_first():
     ]
 
 
+@pytest.mark.large
 def test_upper_sets_past_the_limit_are_refused():
     ids = [f"c{number}" for number in range(100_000)]
     with pytest.raises(LimitError, match=f"upper sets.*{limits.UPPER_SET_ENTRIES:,}"):

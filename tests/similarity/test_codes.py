@@ -49,6 +49,7 @@ def test_core_nouns(request, core, model, method, least):
     assert np.all(np.array(correlations(-distances, measures.scores(xs, ys, "lch"))) >= least)
 
 
+@pytest.mark.large
 def test_more_bits_do_no_worse():
     measures = measures_of(synthetic(2000))
     found = [agreement(measures, similarity_codes(measures, bits)).spearman for bits in (64, 128, 256, 512, 640)]
@@ -56,6 +57,7 @@ def test_more_bits_do_no_worse():
 
 
 @given(ontologies())
+@pytest.mark.large
 def test_fitted_codes_ignore_the_order_of_rows_and_links(ontology):
     links = list(zip(ontology.links["child"], ontology.links["parent"], strict=True))
     turned = ontology_of(links[::-1], ontology.ids.to_pylist()[::-1])
@@ -75,11 +77,13 @@ def test_odd_shapes(links, ids, method):
     assert all(value is None or abs(value) <= 1 for value in agreement(measures, codes, pairs=50)[2:])
 
 
+@pytest.mark.large
 def test_a_chain_longer_than_the_code():
     measures = measures_of(ontology_of([(f"c{level + 1}", f"c{level}") for level in range(600)]))
     assert agreement(measures, similarity_codes(measures, 64)).spearman > 0.95
 
 
+@pytest.mark.large
 def test_agreement_matches_scipy():
     measures = measures_of(synthetic(500))
     found = agreement(measures, similarity_codes(measures))

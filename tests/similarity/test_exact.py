@@ -81,6 +81,7 @@ def test_the_faults_that_peers_have_shipped(ontology, measure, data):
 
 
 @pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.large
 def test_few_pairs_many_pairs_and_the_most_similar_agree(measure):
     ontology = synthetic(45_000)
     model, ids = osk.build(ontology), ontology.concepts["id"]
