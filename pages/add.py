@@ -10,5 +10,5 @@ fields.tabs(
         "One concept": lambda: adding.add_concept(workspace, "add"),
         "Paste many rows": lambda: adding.grid(workspace),
     },
-    lazy=False,  # the grid hands over a cell only after it is left, and must still be there to do so
+    lazy=False,  # the grid sends a cell only once it loses focus, so it must stay drawn when the tab changes
 )

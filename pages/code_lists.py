@@ -15,7 +15,7 @@ STATUSES = {"unknown": "Unknown", "retired": "Retired", "alias": "Another code f
 
 
 def chosen_concepts(label: str, key: str) -> list[str]:
-    """Those kept so far, and the one being typed."""
+    """Draw a picker for several concepts. Returns those added so far, and the one being typed."""
     kept: list[str] = st.session_state.setdefault(f"{key} kept", [])
     kept[:] = [id for id in kept if (found := model.ontology.find(id)) and not found.retired]
     typed = pick_concept(model, label, key).id
@@ -37,10 +37,8 @@ def chosen_concepts(label: str, key: str) -> list[str]:
 def make() -> None:
     choices, result = st.columns([2, 3], gap="medium")
     with choices:
-        under, excluding = (
-            chosen_concepts("Everything that is a kind of…", "under"),
-            chosen_concepts("Except any kind of…", "except"),
-        )
+        under = chosen_concepts("Everything that is a kind of…", "under")
+        excluding = chosen_concepts("Except any kind of…", "except")
     with result:
         if not under:
             markup.tell("Type a concept on the left to list it with everything beneath it.")
@@ -77,7 +75,7 @@ def check() -> None:
     given, result = st.columns([1, 3], gap="medium")
     with given:
         typed = fields.area("Paste a column of codes", "codes to check", height=300).value
-        st.button("Check the codes", type="primary")  # the click hands the text over
+        st.button("Check the codes", type="primary")  # a click takes the focus, which sends the text
     with result:
         if (found := osk.check_codes(model.ontology, typed.splitlines())).empty:
             markup.tell("Paste codes on the left, one on each line, to see which are unknown or retired.")

@@ -36,7 +36,7 @@ def offer(label: str, make: Callable[[], bytes], ending: str, *, primary: bool =
 
 
 def choose(label: str, titles: dict[str, str], file_name: str = "") -> str:
-    """By default, the format that the file name ends in."""
+    """Draw a choice of format, and return its ending. The default is the ending of `file_name`."""
     fitting = [ending for ending in titles if file_name.lower().removesuffix(".gz").endswith(ending)]
     return fields.select(label, label, titles, fitting[-1] if fitting else fields.FIRST).value
 

@@ -9,6 +9,8 @@ from pages.widgets import markup, navigation, opening, session
 from pages.widgets.markup import faint, html
 from pages.widgets.visit import IS_DEMO
 
+MOST_NOTICES_IN_VIEW = 3
+
 
 def overview(workspace: "osk.Workspace") -> None:
     from ordersketch_core.ontology import SYNONYM
@@ -16,7 +18,8 @@ def overview(workspace: "osk.Workspace") -> None:
 
     with session.working():
         model = workspace.model
-    ontology, loops = model.ontology, len(workspace.open_loops())
+    ontology = model.ontology
+    loops = len(workspace.open_loops())
     markup.show(
         html(
             "<h2>{}</h2>{}",
@@ -54,7 +57,8 @@ def overview(workspace: "osk.Workspace") -> None:
         navigation.next_step("download", "Download the results", primary=False)
     if ontology.notices:
         with st.expander(
-            f"{counted(len(ontology.notices), 'notice')} from reading the file", len(ontology.notices) < 4
+            f"{counted(len(ontology.notices), 'notice')} from reading the file",
+            len(ontology.notices) <= MOST_NOTICES_IN_VIEW,
         ):
             markup.show(markup.bullets(ontology.notices))
 

@@ -22,6 +22,7 @@ from pages.widgets import cycles, editing, fields, forms, lists, markup, naming,
 from pages.widgets.forms import Form
 from pages.widgets.markup import faint, html
 
+# For each action: its name among the choices, and the label of its button.
 ACTIONS: dict[Action, tuple[str, str]] = {
     "remove": ("Remove a link", "Remove the link"),
     "reverse": ("Reverse it", "Reverse the link"),
@@ -29,10 +30,11 @@ ACTIONS: dict[Action, tuple[str, str]] = {
     "keep": ("Keep as is", "Keep the loop"),
 }
 MOST_TO_CHOOSE = 200
+MOST_IN_A_LINE = 3  # names in a loop's title, or suggestions in its row
 
 
 def title(loop: Loop) -> str:
-    names = ontology.labels.take(loop.rows[:3]).to_pylist()
+    names = ontology.labels.take(loop.rows[:MOST_IN_A_LINE]).to_pylist()
     if len(set(names)) < len(names):
         names = [f"{name} ({id})" for name, id in zip(names, loop.concepts, strict=False)]
     return f"{some(names, len(loop.concepts))} (affects {counted(loop.affected, 'concept')})"
@@ -73,14 +75,14 @@ def choose(form: Form, suggestion: Decision, cycle: list[tuple[str, str]]) -> Ca
     names: list[Action] = list(ACTIONS) if len(cycle) > 1 else ["remove", "keep"]
     titles = {name: ACTIONS[name][0] for name in names}
     chosen = fields.segments("Your decision", form.key("action"), titles, suggestion.action).value
-    first = f" (the first {MOST_TO_CHOOSE} of {len(cycle):,})" if len(cycle) > MOST_TO_CHOOSE else ""
+    limit_note = f" (the first {MOST_TO_CHOOSE} of {len(cycle):,})" if len(cycle) > MOST_TO_CHOOSE else ""
     if chosen == "keep":
         return lambda: Decision("keep", cycle[0][:1])
     if chosen == "merge":
-        ids = members_to_merge(form, suggestion, [child for child, _ in cycle[:MOST_TO_CHOOSE]], first)
+        ids = members_to_merge(form, suggestion, [child for child, _ in cycle[:MOST_TO_CHOOSE]], limit_note)
     else:
         links = {link: "{} is a kind of {}".format(*map(naming.title, link)) for link in cycle[:MOST_TO_CHOOSE]}
-        link = fields.select(f"Which link is wrong?{first}", form.key("link"), links)
+        link = fields.select(f"Which link is wrong?{limit_note}", form.key("link"), links)
         ids = partial(getattr, link, "value")
 
     def decided() -> Decision:
@@ -89,7 +91,9 @@ def choose(form: Form, suggestion: Decision, cycle: list[tuple[str, str]]) -> Ca
     return decided
 
 
-def members_to_merge(form: Form, suggestion: Decision, cycle: list[str], first: str) -> Callable[[], tuple[str, ...]]:
+def members_to_merge(
+    form: Form, suggestion: Decision, cycle: list[str], limit_note: str
+) -> Callable[[], tuple[str, ...]]:
     """Return a function that reads the chosen members, the one to keep first."""
     is_suggested = suggestion.action == "merge"
     candidates = list(suggestion.ids) if is_suggested else cycle
@@ -97,7 +101,7 @@ def members_to_merge(form: Form, suggestion: Decision, cycle: list[str], first: 
     members = fields.Field(form.key("members"), candidates)
     if len(candidates) > 2:
         members = fields.several(
-            f"Which mean the same?{first}", members.key, titles, candidates if is_suggested else []
+            f"Which mean the same?{limit_note}", members.key, titles, candidates if is_suggested else []
         )
     keep = fields.select("Which name and id stay?", form.key("keep"), {id: titles[id] for id in members.value})
     return lambda: tuple(sorted(members.value, key=lambda id: id != keep.value))
@@ -153,8 +157,9 @@ def accept_many(queue: list[Loop]) -> None:
 def suggestion_table(queue: list[Loop], prefix: str) -> pd.DataFrame:
     def suggested(loop: Loop) -> str:
         decisions = suggested_decisions(loop, prefix)
-        more = f" And {len(decisions) - 3:,} more." if len(decisions) > 3 else ""
-        return " ".join(decision_sentence(draft, decision) for decision in decisions[:3]) + more
+        hidden = len(decisions) - MOST_IN_A_LINE
+        more = f" And {hidden:,} more." if hidden > 0 else ""
+        return " ".join(decision_sentence(draft, decision) for decision in decisions[:MOST_IN_A_LINE]) + more
 
     sizes = [len(loop.concepts) for loop in queue]
     return pd.DataFrame({"Suggestion": list(map(suggested, queue)), "Concepts in the loop": sizes})

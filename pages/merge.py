@@ -80,7 +80,7 @@ def files(merge: osk.Merge) -> None:
 
 
 def proposed_matches() -> pd.DataFrame:
-    """Those of an uploaded file, or else our own."""
+    """The matches of an uploaded SSSOM file, or else those that `align` proposes."""
     bridge = fields.Field("merge bridge", None).value
     for upload in fields.Field[list[Any]]("merge matches", []).value:
         read = partial(osk.read_sssom, file_from_bytes(upload.name, upload.getvalue()), first, second)

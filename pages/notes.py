@@ -40,7 +40,7 @@ def chosen_notes() -> Notes | None:
         typed = fields.area(
             "Note", "note", height=240, placeholder="Paste or type a note", label_visibility="collapsed"
         ).value
-        st.button("Find the concepts", type="primary")  # the click hands the text over
+        st.button("Find the concepts", type="primary")  # a click takes the focus, which sends the text
         if not typed.strip():
             return None
         return session.remembered("notes", (source, typed), partial(single_note, "Pasted note", typed))
@@ -61,7 +61,8 @@ def chosen_notes() -> Notes | None:
 
 
 def read_one(notes: Notes, mentions: pd.DataFrame) -> None:
-    count, names = len(notes.texts), notes.names[:MOST_LISTED].to_pylist()
+    count = len(notes.texts)
+    names = notes.names[:MOST_LISTED].to_pylist()
     if count > MOST_LISTED:
         place = fields.number(f"Note, of {count:,}", "note number", 1, 1, count).value - 1
     else:

@@ -11,6 +11,8 @@ from ordersketch_core.workspace import SIDES
 from pages.widgets import conflicts, editing, fields, lists, markup, navigation, reading, session
 from pages.widgets.markup import faint, html
 
+HEADLINE_KINDS = KINDS[: KINDS.index("moved") + 1]
+
 
 def own_edits(upgrade: Upgrade) -> None:
     rows = [
@@ -35,7 +37,7 @@ def preview(release: Ontology) -> None:
         plan = session.remembered("upgrade", inputs, partial(workspace.plan, workspace.upgrade, release))
         upgrade: Upgrade = plan.result
         counts = upgrade.release_notes["change"].value_counts()
-    markup.figures({kind.capitalize(): counts.get(kind, 0) for kind in KINDS[:5]})
+    markup.figures({kind.capitalize(): counts.get(kind, 0) for kind in HEADLINE_KINDS})
     for concern in plan.concerns:
         if concern.kind == "release":
             markup.tell(concern.text, "warning")

@@ -23,6 +23,9 @@ MEASURES = {
 }
 MOST_LISTED = 200
 CODE_BITS = (64, 128, 256, 512)
+MOST_SIMILAR = 20
+MOST_DRAWN_IN_A_CHAIN, MOST_DRAWN_SHARED = 8, 10
+SMALL_ONTOLOGY = 5000  # concepts. Below this, all lengths of code are compared without being asked for
 
 
 def choose_measure() -> str:
@@ -61,8 +64,8 @@ def compare() -> None:
             return
         nearest = shared.iloc[0]
         markup.clickable(html("They meet nearest at <b>{}</b>.", naming.link(nearest["id"])), "meeting")
-        between = [id for start in (x, y) for id in model.chain(start, nearest["id"])["id"][:8]]
-        labels = {id: naming.title(id) for id in [*between, *shared["id"][:10]]}
+        between = [id for start in (x, y) for id in model.chain(start, nearest["id"])["id"][:MOST_DRAWN_IN_A_CHAIN]]
+        labels = {id: naming.title(id) for id in [*between, *shared["id"][:MOST_DRAWN_SHARED]]}
         arrows = [diagrams.Arrow(*link) for link in model.links_among(list(labels)).itertuples(index=False)]
         diagrams.draw(labels, arrows, "The two concepts and the broader concepts that they share", [x, y])
 
@@ -70,10 +73,11 @@ def compare() -> None:
 def most_similar() -> None:
     left, right = st.columns(2, gap="medium")
     with left:
-        id, measure = pick_concept(model, "Concept", "most like").id, choose_measure()
+        id = pick_concept(model, "Concept", "most like").id
+        measure = choose_measure()
     if id:
         with right:
-            found = model.most_similar(id, 20, measure, information)
+            found = model.most_similar(id, MOST_SIMILAR, measure, information)
             rows = [(naming.link(row.id), f"{row.score:.3f}") for row in found.itertuples()]
             markup.clickable(markup.table(["Most similar", "Score"], rows), "most similar")
 
@@ -81,7 +85,8 @@ def most_similar() -> None:
 def heat_map() -> None:
     left, right = st.columns([1, 2], gap="medium")
     with left:
-        concepts, measure = listed("Paste a list of concepts", "heat map"), choose_measure()
+        concepts = listed("Paste a list of concepts", "heat map")
+        measure = choose_measure()
     if len(concepts) > 1:
         with right:
             table = model.senses(concepts)[["id", "label"]]
@@ -131,7 +136,7 @@ def codes() -> None:
             "similarity-codes.npz",
         )
     with by_width:
-        if fields.toggle("Compare all lengths", "all lengths", len(model.ontology) < 5000).value:
+        if fields.toggle("Compare all lengths", "all lengths", len(model.ontology) < SMALL_ONTOLOGY).value:
             results = [measured(bits) for bits in CODE_BITS]
             charts.correlation_by_bits(
                 CODE_BITS, [result.pearson for result in results], [result.spearman for result in results]

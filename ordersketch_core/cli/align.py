@@ -32,8 +32,10 @@ def run(arguments: Namespace) -> None:
 
 def preview(arguments: Namespace, mappings_path: Path | None = None, **options: Any) -> "osk.Merge":
     """The merge of FIRST and SECOND. If FIRST is a workspace, it follows the verdicts that were given there."""
-    source, second = sources.opened(arguments.first, arguments), sources.ontology(arguments.second, arguments)
-    first, mappings = source if isinstance(source, osk.Ontology) else source.ontology, None
+    source = sources.opened(arguments.first, arguments)
+    first = source if isinstance(source, osk.Ontology) else source.ontology
+    second = sources.ontology(arguments.second, arguments)
+    mappings = None
     if mappings_path:
         mappings, notices = osk.read_sssom(mappings_path, first, second)
         for notice in notices:

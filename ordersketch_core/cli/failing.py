@@ -17,7 +17,7 @@ def add_option(parser: ArgumentParser, kinds: str) -> None:
 
 
 def kinds(arguments: Namespace, known: Sequence[str], always: Sequence[str] = ()) -> set[str]:
-    """The kinds that the option names, beside those that `always` fail unless it says none."""
+    """The kinds of finding that fail: those that --fail-on names, plus `always` unless it says "none"."""
     named = {word.strip().lower().replace("-", "_") for words in arguments.fail_on for word in words.split(",")}
     choices = [*known, "any", "none"]
     if unknown := sorted(named.difference(choices)):

@@ -1,4 +1,4 @@
-"""Before any command runs: none of its results may take the place of another, or of anything that it was given."""
+"""Check, before a command runs, that no output file would overwrite another output or an input."""
 
 import os
 from argparse import Namespace
@@ -7,14 +7,14 @@ from pathlib import Path
 import ordersketch_core as osk
 from ordersketch_core import UsageError
 
-_RESULTS = ("output", "target", "closure", "similarity_codes", "vectors")  # the arguments that name one
+_RESULTS = ("output", "target", "closure", "similarity_codes", "vectors")  # the arguments that name an output
 
 
 def check(arguments: Namespace) -> None:
     results = [path for name in _RESULTS if (path := vars(arguments).get(name))]
     if len({os.path.realpath(path) for path in results}) < len(results):
         raise UsageError("Two results have the same name. Give each its own.")
-    # That option belongs to `write`, which then guards all but the source itself.
+    # With --replace-source, the check is left to `write`, which protects every input but the source.
     if not any(map(os.path.exists, results)) or vars(arguments).get("replace_source"):
         return
     from ordersketch_core.files import guard, is_database

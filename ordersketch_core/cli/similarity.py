@@ -24,7 +24,8 @@ def describe(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    model, measures = sources.model(arguments), list(dict.fromkeys(arguments.measure or ["lch"]))
+    model = sources.model(arguments)
+    measures = list(dict.fromkeys(arguments.measure or ["lch"]))
     information = None
     if arguments.information:
         with sources.table_options(arguments, "information") as options:

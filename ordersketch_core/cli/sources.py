@@ -34,7 +34,7 @@ def add_table_options(parser: ArgumentParser, name: str, roles: str) -> None:
 
 @contextmanager
 def table_options(arguments: Namespace, name: str) -> Iterator["ReadOptions"]:
-    """Those options. If the columns are unclear without them, the error names the one to give."""
+    """Yield what the --NAME-… options say. Unclear columns in the block raise an error that names the option."""
     from ordersketch_core import ColumnsUnclearError, ReadOptions
 
     columns, sheet, header_row = (vars(arguments)[f"{name}_{option}"] for option in ("column", "sheet", "header_row"))

@@ -32,7 +32,8 @@ def run(arguments: Namespace) -> None:
     from ordersketch_core.files import file_from_bytes
     from ordersketch_core.notes import AFFIRMED, with_status
 
-    model, statuses = sources.model(arguments), arguments.status or AFFIRMED
+    model = sources.model(arguments)
+    statuses = arguments.status or AFFIRMED
     files = arguments.notes or file_from_bytes("stdin", sys.stdin.buffer.read())
     if arguments.text_column:
         arguments.notes_column = [*arguments.notes_column, ("text", arguments.text_column)]

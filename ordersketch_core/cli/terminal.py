@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # a label must not steer the terminal or break a row
+_ROWS_AT_ONCE = 100_000
+_DECIMALS = 6
 
 
 def say(*cells: object) -> None:
@@ -47,9 +49,9 @@ def say_table(table: "pa.Table | pd.DataFrame", as_json: bool = False) -> None:
         say_json(table.to_pylist())
         return
     say(*table.column_names)
-    for batch in table.to_batches(100_000):
+    for batch in table.to_batches(_ROWS_AT_ONCE):
         cells = (
-            pc.round(column, 6)
+            pc.round(column, _DECIMALS)
             if pa.types.is_floating(column.type)
             else pc.replace_substring_regex(column.cast(TEXT), _CONTROL.pattern, " ")
             for column in batch.columns
@@ -65,7 +67,8 @@ def prepared() -> Iterator[None]:
     """Write UTF-8 on every platform, and once a second say what a long job is doing."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    finished, current = threading.Event(), ""
+    finished = threading.Event()
+    current = ""
 
     def remember(step: str, fraction: float | None) -> None:
         nonlocal current

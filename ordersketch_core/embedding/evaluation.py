@@ -24,8 +24,8 @@ NEGATIVES = ("random", "sibling")
 DIMENSIONS = (10, 20, 50, 100, 200, 300, 500)
 DEFAULT_SAMPLE = 10_000
 
-_NEGATIVES_PER_CONCEPT = 20
-_SIBLINGS_PER_SENSE = 5
+_NEGATIVES_PER_CONCEPT = 20  # as in the paper
+_SIBLINGS_PER_SENSE = 5  # set by judgement
 _MOST_SAMPLED_PAIRS = 400_000
 _PAIRS_AT_ONCE = 50_000
 
@@ -175,11 +175,12 @@ class Evaluation:
         terms, concepts = (np.repeat(side, _SIBLINGS_PER_SENSE) for side in (self._senses.owners, self._senses.items))
         has_parent = hierarchy.parents.sizes[concepts] > 0
         terms, concepts = terms[has_parent], concepts[has_parent]
-        for step in (hierarchy.parents, hierarchy.children):
+        for step in (hierarchy.parents, hierarchy.children):  # up to a random parent, then down to a random child
             concepts = step.items[random.integers(step.starts[concepts], step.starts[concepts + 1])]
         return self._unrelated(terms, hierarchy.group[concepts])
 
     def _unrelated(self, terms: Array, groups: Array) -> Pairs:
+        """The distinct pairs in which the term is not beneath the group."""
         false = ~self._upper_sets.contains(terms, groups)
         pairs = Ragged.sets(terms[false], groups[false], self.terms_tested)
         return pairs.owners, pairs.items
@@ -189,15 +190,13 @@ class Evaluation:
 
 
 def score_pairs(embedding: Embedding, sets: Ragged, lower: Array, groups: Array, rule: str, dim: int) -> Array:
-    """What `rule` says of "the upper set in row `lower` lies beneath this group", for each pair."""
+    """For each pair, score by `rule` the claim that the upper set `sets[lower]` lies beneath the group."""
     upper_sets = embedding.hierarchy.upper_sets
     if rule == "order_code":
         codes = np.bitwise_or.reduceat(embedding.codes[sets.items], sets.starts[:-1])
         parts = (slice(start, start + _PAIRS_AT_ONCE) for start in range(0, len(lower), _PAIRS_AT_ONCE))
-        return (
-            np.concatenate([order_codes.within(embedding.codes[groups[part]], codes[lower[part]]) for part in parts])
-            * 1.0
-        )
+        verdicts = [order_codes.within(embedding.codes[groups[part]], codes[lower[part]]) for part in parts]
+        return np.concatenate(verdicts).astype(float)
     sketcher = Sketcher(embedding.hashes, dim)
     upper, distinct = pd.factorize(groups)
     vectors = sketcher.sketch(sets), sketcher.sketch(upper_sets, distinct)

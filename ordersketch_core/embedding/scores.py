@@ -38,7 +38,7 @@ class Scores:
 
     @property
     def roc(self) -> pd.DataFrame:
-        """threshold, false_positive_rate, true_positive_rate; thinned to some hundred points."""
+        """The ROC curve, thinned to some hundred points: threshold, false_positive_rate and true_positive_rate."""
         spread = [scores[:: len(scores) // _CURVE_POINTS + 1] for scores in self._sorted]
         picked = np.concatenate([*spread, [np.inf]])
         thresholds = np.unique(np.concatenate([picked, np.nextafter(picked, np.inf)]))[::-1]
@@ -49,7 +49,7 @@ class Scores:
     @property
     def deviations(self) -> tuple[float, float]:
         """The mean distance of related pairs from 1, and of unrelated pairs from 0."""
-        return _mean_size(self.related - 1), _mean_size(self.unrelated)
+        return _mean_absolute(self.related - 1), _mean_absolute(self.unrelated)
 
     @checked
     def distributions(self, step: float = 0.05) -> pd.DataFrame:
@@ -98,6 +98,6 @@ class Scores:
         return np.sort(self.related), np.sort(self.unrelated)
 
 
-def _mean_size(values: Array) -> float:
+def _mean_absolute(values: Array) -> float:
     finite = values[np.isfinite(values)]
     return float(np.abs(finite).mean()) if len(finite) else float("nan")

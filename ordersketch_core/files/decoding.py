@@ -7,8 +7,9 @@ import numpy as np
 from ordersketch_core.base.errors import ReadError
 from ordersketch_core.files.file import File
 
-_BLOCK = 256
-_SAMPLE_BLOCKS = 800
+_BLOCK = 256  # bytes
+_SAMPLE_BLOCKS = 800  # the most that chardet is given
+_OPENING_BLOCKS = 8  # given even if they are ASCII
 
 
 def utf8(file: File) -> bytes:
@@ -35,8 +36,8 @@ def utf8(file: File) -> bytes:
 
 
 def _telling_parts(content: bytes) -> bytes:
-    """The start and the stretches that are not ASCII: chardet reads only so far, and they may come late."""
+    """A sample for chardet, which reads only so far: the start, and the blocks that are not ASCII."""
     starts = np.arange(0, len(content), _BLOCK)
     telling = np.maximum.reduceat(np.frombuffer(content, np.uint8), starts) > 127
-    telling[:8] = True
+    telling[:_OPENING_BLOCKS] = True
     return b"".join(content[start : start + _BLOCK] for start in starts[telling][:_SAMPLE_BLOCKS])

@@ -12,6 +12,7 @@ from ordersketch_core.files import profile
 from ordersketch_core.files.outputs import replacing
 
 _TIMEOUT_SECONDS = 30
+_BLOCK_BYTES = 2**18
 
 
 class Download(NamedTuple):
@@ -60,7 +61,7 @@ def download(name: str) -> Path:
         try:
             with urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
                 promised = response.length
-                while block := response.read(2**18):
+                while block := response.read(_BLOCK_BYTES):
                     stream.write(block)
                     limits.check(stream.tell(), limits.WHOLE_FILE_BYTES, "the bytes of the download")
                     progress.report(f"Downloading {title}", stream.tell() / promised if promised else None)

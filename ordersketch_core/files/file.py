@@ -21,6 +21,9 @@ from ordersketch_core.base.errors import ReadError
 
 HEAD_BYTES = 2**16
 SQLITE_SIGNATURE = b"SQLite format 3\0"
+_ZIP_SIGNATURE, _GZIP_SIGNATURE = b"PK\x03\x04", b"\x1f\x8b"
+_ZIP_ENCRYPTED = 1  # a flag of a member
+_BLOCK_BYTES = 2**22
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
 
 
@@ -115,12 +118,12 @@ def files_at(path: Path) -> list[File]:
 def unpacked(file: File) -> list[File]:
     """The members of a zip archive, or else the file itself, without its gzip."""
     file = _gunzipped(file)
-    if not file.head.startswith(b"PK\x03\x04"):
+    if not file.head.startswith(_ZIP_SIGNATURE):
         return [file]
     with file.open() as stream, _damage_as_bad_zip(), zipfile.ZipFile(stream) as archive:
         members = [entry for entry in archive.infolist() if not entry.is_dir()]
     limits.check(sum(entry.file_size for entry in members), limits.UNPACKED_BYTES, "the unpacked bytes")
-    if any(entry.flag_bits & 1 for entry in members):
+    if any(entry.flag_bits & _ZIP_ENCRYPTED for entry in members):
         raise ReadError(file.name, "the archive has a password. Unpack it first.")
     if any(entry.filename in ("[Content_Types].xml", "mimetype") for entry in members):
         return [file]  # an office document, not an archive of files
@@ -167,23 +170,24 @@ def _open_gzip(file: File) -> Iterator[gzip.GzipFile]:
 
 
 def _gunzipped(file: File) -> File:
-    if not file.head.startswith(b"\x1f\x8b"):
+    if not file.head.startswith(_GZIP_SIGNATURE):
         return file
     # A gzip file states its size only modulo 4 GiB, and need not tell the truth.
-    opener, size = partial(_open_gzip, file), 0
+    opener = partial(_open_gzip, file)
+    size = 0
     progress.report("Unpacking")
     with File(file.name, 0, opener).open() as stream:
-        while block := stream.read(2**22):
+        while block := stream.read(_BLOCK_BYTES):
             size += len(block)
             limits.check(size, limits.WHOLE_FILE_BYTES, f"the unpacked bytes of {file.name}")
     return File(file.name.removesuffix(".gz"), size, opener)
 
 
 def _drained(pipe: Path) -> File:
-    """A pipe can be read only once."""
+    """Read a pipe into memory, since it can be read only once."""
     content = io.BytesIO()
     with pipe.open("rb") as stream:
-        while block := stream.read(2**22):
+        while block := stream.read(_BLOCK_BYTES):
             content.write(block)
             limits.check(content.tell(), limits.WHOLE_FILE_BYTES, f"the bytes of {pipe.name}")
     return file_from_bytes(pipe.name, content.getvalue())

@@ -1,4 +1,4 @@
-"""The one way to a file on disk: what may be written, and how it takes its place."""
+"""Write files atomically, and never over an input or a workspace."""
 
 import os
 import secrets
@@ -51,7 +51,7 @@ def guard(path: Path, inputs: Iterable[Input]) -> None:
 
 
 def _is_moved_from(given: Input, path: Path) -> bool:
-    """While the input is still in its place, a file with the same content is only a copy, such as an earlier result."""
+    """Whether `path` is the input, moved or renamed. If the input is still in place, an equal file is a copy."""
     if not given.fingerprints or (fingerprint := file_on_disk(path.name, path).fingerprint) not in given.fingerprints:
         return False
     if not given.path or not (given.path.is_file() or given.path.is_dir()):
@@ -90,15 +90,15 @@ def scratch_beside(path: Path) -> Iterator[Path]:
     def stop(number: int, _: object) -> None:
         raise SystemExit(128 + number)
 
-    is_ours = (
+    handles_signal = (
         threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
     )
-    if is_ours:  # by default the signal ends the program with no `finally`
+    if handles_signal:  # by default the signal ends the program with no `finally`
         signal.signal(signal.SIGTERM, stop)
     try:
         yield scratch
     finally:
         if scratch.exists():
             scratch.unlink()
-        if is_ours:
+        if handles_signal:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)

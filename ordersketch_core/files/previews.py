@@ -50,7 +50,7 @@ def preview(file: File, options: ReadOptions, purpose: Purpose | None = None) ->
         return _preview(purpose.layout(file, options), options, titles)
     layout = find_layout(file, options)
     sheet = layout.sheet
-    # The person will see and confirm these two, so the page may propose more than a command may assume.
+    # The person confirms the sheet and the header row, so a page may guess at them where a command may not.
     options = replace(options, sheet=next(iter(sheet.sheets), None))
     if not (layout.shape or sheet.header.number) and options.header_row is None:
         options = replace(options, header_row=possible_header(sheet.top))
@@ -59,7 +59,7 @@ def preview(file: File, options: ReadOptions, purpose: Purpose | None = None) ->
 
 
 def as_read(ontology: Ontology) -> "pd.DataFrame":
-    """A few concepts with their parents and synonyms as lists. Those with the most come first, to show the splits."""
+    """A few concepts with lists of their parents and synonyms: those with the most, to show how cells were split."""
     rows = np.concatenate([ontology.edges()[0], ontology.facts(EXACT)["concept"].to_numpy()])
     shown = np.argsort(-np.bincount(rows, minlength=len(ontology)), kind="stable")[:_ROWS]
     return ontology.describe(

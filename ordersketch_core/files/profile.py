@@ -27,10 +27,10 @@ def set_author(name: str) -> None:
 def access_key() -> str:
     """The secret that opens the app. It is made once, so a browser's cookie outlasts a restart."""
     path = home() / "access-key.txt"
-    if not (
-        path.is_file() and re.fullmatch(r"[\w-]{32,}", key := path.read_text("ascii", "replace").strip(), re.ASCII)
-    ):
-        save_private(path.name, key := secrets.token_urlsafe(32))
+    key = path.read_text("ascii", "replace").strip() if path.is_file() else ""
+    if not re.fullmatch(r"[\w-]{32,}", key, re.ASCII):
+        key = secrets.token_urlsafe(32)
+        save_private(path.name, key)
     return key
 
 

@@ -104,13 +104,14 @@ def _recognise(files: list[File], name: str) -> tuple[Format, list[File]]:
     if not (files := [file for file in files if file.head.strip() or file.size > len(file.head)]):
         raise ReadError(name, "it is empty.")
     found = [(next(format for format in FORMATS if format.recognises(file)), [file]) for file in files]
-    if len(found) > 1:  # a README or a licence beside the ontology is no rival
+    if len(found) > 1:  # ignore a README or a licence beside the ontology
         found = [
             (format, [file])
             for format, [file] in found
             if format.signature or file.name.lower().endswith(format.endings)
         ]
     if len(found) != 1:
-        what, names = "several ontologies" if found else "no ontology", some([file.name for file in files])
+        what = "several ontologies" if found else "no ontology"
+        names = some([file.name for file in files])
         raise ReadError(name, f"it holds {what} ({names}). Open one file.")
     return found[0]

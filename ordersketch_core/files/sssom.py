@@ -43,6 +43,7 @@ COLUMNS = [
     "comment",
 ]
 
+_MOST_METADATA_ROWS = 1000  # of a workbook
 _TRIPLE = ["subject_id", "predicate_id", "object_id"]
 _UNSPECIFIED = "semapv:UnspecifiedMatching"
 _BUILT_IN = ("owl", "rdf", "rdfs", "semapv", "skos", "sssom")  # prefixes that SSSOM lets no file redefine
@@ -138,27 +139,28 @@ def read_sssom(file: FileLike, first: Ontology, second: Ontology) -> tuple[pd.Da
     subjects, objects = (_spellings(texts(table[name]), namespaces) for name in ("subject_id", "object_id"))
     in_first, in_second = _finder(first), _finder(second)
     forward, backward = (in_first(subjects), in_second(objects)), (in_first(objects), in_second(subjects))
-    fit, turned_fit = (sum(flags(pc.not_equal(ids, "")).astype(int) for ids in ends) for ends in (forward, backward))
-    if len(table) and np.maximum(fit, turned_fit).max() < 2:
+    # For each row, how many of its two ends are found: as it is stated, and with subject and object swapped.
+    fit, swapped_fit = (sum(flags(pc.not_equal(ids, "")).astype(int) for ids in ends) for ends in (forward, backward))
+    if len(table) and np.maximum(fit, swapped_fit).max() < 2:
         raise ReadError(
             file.name,
             f"no row joins a concept of {first.source.name} to one of {second.source.name}. "
             f"The first joins {table['subject_id'][0]} to {table['object_id'][0]}.",
         )
-    is_used = np.maximum(fit, turned_fit) == 2
+    is_used = np.maximum(fit, swapped_fit) == 2
     if len(numbers := table.pop("row")[~is_used]):
         what = f"{counted(len(numbers), 'row')} not about both {first.source.name} and {second.source.name}, skipped:"
         notices.append(listing(what, "skipped", [f"row {number}" for number in numbers.iloc[:5]], len(numbers)))
     # Where both ways fit alike, as when the two share ids, a row goes with the rest of the file.
-    turned = np.where(fit == turned_fit, np.sum(turned_fit) > np.sum(fit), turned_fit > fit)
+    swapped = np.where(fit == swapped_fit, np.sum(swapped_fit) > np.sum(fit), swapped_fit > fit)
     for one, other in (("subject_id", "object_id"), ("subject_label", "object_label")):
         table[one], table[other] = (
-            table[one].mask(turned, table[other]),
-            table[other].mask(turned, table[one]),
+            table[one].mask(swapped, table[other]),
+            table[other].mask(swapped, table[one]),
         )
-    table["predicate_id"] = table["predicate_id"].mask(turned, table["predicate_id"].replace(_INVERSES))
+    table["predicate_id"] = table["predicate_id"].mask(swapped, table["predicate_id"].replace(_INVERSES))
     for side, ahead, behind in zip(("subject", "object"), forward, backward, strict=True):
-        table[f"{side}_id"] = pc.if_else(turned, behind, ahead).to_pandas()
+        table[f"{side}_id"] = pc.if_else(swapped, behind, ahead).to_pandas()
     return _with_concepts(_with_concepts(table[is_used], "subject", first), "object", second), notices
 
 
@@ -181,7 +183,8 @@ class _Curies:
     def __init__(self, *maps: Mapping[str, str]) -> None:
         # A namespace as wide as OBO's would hide the usual prefixes within it.
         usable = (
-            {key: iri for key, iri in it.items() if _PREFIX.fullmatch(key) and not OBO.startswith(iri)} for it in maps
+            {key: iri for key, iri in prefixes.items() if _PREFIX.fullmatch(key) and not OBO.startswith(iri)}
+            for prefixes in maps
         )
         self.converter = converter({prefix: PREFIXES[prefix] for prefix in _BUILT_IN}, *usable, PREFIXES)
 
@@ -241,7 +244,7 @@ def _split_metadata(file: File) -> tuple[dict[str, object], File]:
     """The YAML in the top lines that start with #, and the file with those lines blank."""
     if file.head.startswith(SIGNATURES):
         firsts = read_rows(file, [])[0].columns[:1]
-        return _metadata(file, [cell for column in firsts for cell in column[:1000].to_pylist()]), file
+        return _metadata(file, [cell for column in firsts for cell in column[:_MOST_METADATA_ROWS].to_pylist()]), file
     content = utf8(file)
     top = re.match(rb'(?:(?:"?#[^\r\n]*|[ \t,;]*)(?:\r\n?|\n))*+', content)
     lines = top[0].decode().splitlines() if top else []
@@ -260,7 +263,7 @@ def _metadata(file: File, lines: list[str]) -> dict[str, object]:
 
 
 def _spellings(cells: Texts, namespaces: dict[str, str]) -> list[Texts]:
-    """What each cell may be as an id, the likeliest first. The first is its IRI."""
+    """The ways to read each cell as an id, the likeliest first. The first is its IRI."""
     prefixes, declared = pc.replace_substring_regex(cells, ":.*", ""), texts(list(namespaces))
     in_any_case = pc.index_in(pc.utf8_lower(prefixes), pc.utf8_lower(declared))
     starts = texts(list(namespaces.values())).take(pc.coalesce(pc.index_in(prefixes, declared), in_any_case))
@@ -273,7 +276,7 @@ def _spellings(cells: Texts, namespaces: dict[str, str]) -> list[Texts]:
 
 
 def _finder(ontology: Ontology) -> Callable[[list[Texts]], Texts]:
-    """From `_spellings` to the id of the live concept or MeSH descriptor that each cell names; empty if none."""
+    """A function from `_spellings` to the id of the live concept or MeSH descriptor that each cell names, if any."""
     live = ontology.ids[: len(ontology)]
     names = pa.concat_arrays([live, texts(_descriptors(ontology)["value"])])
     by_iri, by_name = StringIndex(PrefixMap(ontology).iris(live)), StringIndex(_comparable(names, ontology))
@@ -290,7 +293,7 @@ def _finder(ontology: Ontology) -> Callable[[list[Texts]], Texts]:
 
 
 def _comparable(ids: Texts, ontology: Ontology) -> Texts:
-    """With the prefix in upper case, or without it if it only names the ontology's own release."""
+    """The ids with their prefix in upper case, or with none if it is the terminology's own."""
     prefixes = pc.utf8_upper(pc.replace_substring_regex(ids, "(?s)(^|:)[^:]*$", r"\1"))
     known = TERMINOLOGIES.get(ontology.source.format)
     own = texts([f"{prefix}:" for prefix in known.prefixes] if known else [])

@@ -2,7 +2,8 @@
 
 A way through the merged graph leaves the first ontology at one joined concept and returns at another.
 So nothing new is implied if, whenever the second puts one joined concept beneath another, the first
-does too. That is a condition on pairs of mappings, and as many as can be are kept among them.
+does too. That is a condition on pairs of mappings: two that break it are *rivals*. A large set of
+mappings with no rivals among them is chosen greedily.
 """
 
 import heapq
@@ -26,6 +27,7 @@ Pair = tuple[str, str]  # a subject's id and an object's
 
 EXACT_MATCH = "skos:exactMatch"
 _EQUIVALENCES = (EXACT_MATCH, "owl:equivalentClass", "owl:sameAs")
+_RIVALS_TRIED = 5  # in search of the shortest explanation
 
 
 @checked
@@ -113,8 +115,9 @@ class Joins:
         return np.isin(mapped, wanted)
 
     def _conflicts(self) -> Ragged:
-        """For each mapping, those that cannot stand with it."""
-        first, second, count = self.first, self.second, len(self.objects)
+        """For each mapping, its rivals: the mappings that cannot be kept together with it."""
+        first, second = self.first, self.second
+        count = len(self.objects)
         groups = second.group[self.objects]
         above = second.upper_sets.take(groups)
         by_group = Ragged.grouped(groups, np.arange(count), len(second.upper_sets))
@@ -135,8 +138,9 @@ class Joins:
         return Ragged.sets(np.concatenate([lower, upper]), np.concatenate([upper, lower]), count)
 
     def _explain(self, mapping: int) -> tuple[str, list[str]]:
+        """Why a mapping is held back, and the chain of second's ids between it and a rival that was kept."""
         first, second = self.first.ontology, self.second.ontology
-        rivals = self._rivals[mapping][self.kept[self._rivals[mapping]]][:5].tolist()
+        rivals = self._rivals[mapping][self.kept[self._rivals[mapping]]][:_RIVALS_TRIED].tolist()
         ways = [
             (chain, lower, upper)
             for rival in rivals

@@ -57,9 +57,9 @@ def merge(first: Ontology, second: Ontology, mappings: pd.DataFrame, overrule: C
 def merge_joins(joins: Joins) -> Ontology:
     progress.report("Merging")
     first, second = joins.first.ontology, joins.second.ontology
-    name = second.source.name + " (2)" * (second.source.name == first.source.name)
+    name = second.source.name + (" (2)" if second.source.name == first.source.name else "")
     subjects, objects = joins.subjects[joins.kept], joins.objects[joins.kept]
-    partner = np.full(len(second.ids), -1)
+    partner = np.full(len(second.ids), -1)  # for each of second's concepts, the row in first that it joins
     partner[objects] = subjects
     alone = partner < 0
     apart = _Apart(first, second, name)
@@ -73,11 +73,12 @@ def merge_joins(joins: Joins) -> Ontology:
     links = pa.table({"child": ids.take(children), "parent": ids.take(parents), "origin": second.link_table["origin"]})
     links = links.filter(flags(pc.not_equal(links["child"], links["parent"])) | (children == parents))
 
-    def followed(named: Texts) -> Texts:
+    def merged_ids(named: Texts) -> Texts:
+        """The ids that second's facts refer to, as they are in the merged ontology."""
         rows, is_alias = second.id_index.find(named), pc.is_in(named, texts(second.facts(ALIAS, retired=True)["value"]))
         return pc.coalesce(ids.take(pa.array(rows, mask=rows < 0)), pc.if_else(is_alias, apart(named), named))
 
-    values = redirected_values(second.fact_table, followed)
+    values = redirected_values(second.fact_table, merged_ids)
     values = pc.if_else(pc.equal(second.fact_table["kind"], ALIAS), apart(values), values)
     facts = with_column(
         with_column(second.fact_table, "value", values), "concept", ids.take(second.fact_table["concept"])
@@ -106,7 +107,7 @@ def merge_joins(joins: Joins) -> Ontology:
     notices += definitions_left_out(lost_definitions)
     ours = (first.concept_table, first.by_id(first.link_table), first.by_id(first.fact_table))
     tables = (
-        pa.concat_tables([_from(own, first.source.name), _from(other, name)])
+        pa.concat_tables([_with_origin(own, first.source.name), _with_origin(other, name)])
         for own, other in zip(ours, (concepts, links, facts), strict=True)
     )
     source = _merged_source(first, second, name, apart.prefix if len(renamed) else "")
@@ -114,7 +115,7 @@ def merge_joins(joins: Joins) -> Ontology:
 
 
 def _merged_source(first: Ontology, second: Ontology, name: str, apart: str) -> Source:
-    """First's, with what second's concepts need to keep their IRIs. Ids that start with `apart` are local."""
+    """First's source, plus the namespaces that keep second's IRIs. `apart` is the prefix of renamed ids, if any."""
     theirs = second.source.identity
     prefixes = {key: iri for key, iri in theirs.prefixes.items() if not pc.starts_with(first.ids, f"{key}:").true_count}
     if apart:
@@ -131,7 +132,7 @@ def definitions_left_out(ids: Texts) -> list[Notice]:
 
 
 def _unsound(second: Ontology, facts: pa.Table) -> Array:
-    """Second's definitions and disjointness in which the join has made two concepts one. `facts` has the new ids."""
+    """Mask second's definitions and disjointness in which two concepts have become one. `facts` has the new ids."""
 
     def concept_counts(table: pa.Table) -> Array:
         positions, ids = mentions(table)
@@ -144,7 +145,7 @@ def _unsound(second: Ontology, facts: pa.Table) -> Array:
 
 
 def _outranked(first: Ontology, facts: pa.Table) -> Array:
-    """Second's definitions of concepts that first has defined."""
+    """Mask second's logical definitions of the concepts that first defines too."""
     defined = first.ids.take(first.facts(LOGICAL, retired=True)["concept"])
     return of_kinds(facts, LOGICAL) & among(facts["concept"], defined)
 
@@ -169,5 +170,5 @@ class _Apart:
         return pc.if_else(self._ours.find(ids) >= 0, joined(self.prefix, ids), ids)
 
 
-def _from(table: pa.Table, name: str) -> pa.Table:
+def _with_origin(table: pa.Table, name: str) -> pa.Table:
     return with_column(table, "origin", pc.if_else(pc.equal(table["origin"], ""), name, table["origin"]))

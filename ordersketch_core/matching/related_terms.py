@@ -58,13 +58,17 @@ def add_related_terms(
     if not 1 <= candidates <= MOST_CANDIDATES:
         raise UsageError(f"The number of candidates must be from 1 to {MOST_CANDIDATES}, not {candidates}.")
     progress.report("Indexing terms")
-    lender, own = _Lender(second), first.terms
+    lender = _Lender(second)
+    own = first.terms
     lent_as = lender.terms.index.find(own.normalised)
+    # For each of first's concepts, the lender's terms that it has already.
     held = Ragged.sets(own.concept[lent_as >= 0], lent_as[lent_as >= 0], len(first))
     labels = texts(pc.if_else(first.concept_table["placeholder"], "", first.labels))
     queries = _searchable(labels[: len(first)])
 
-    matched, added, step = np.zeros(len(first), bool), [], _PAIRS_AT_ONCE // candidates
+    matched = np.zeros(len(first), bool)
+    added = []
+    step = _PAIRS_AT_ONCE // candidates
     for start in range(0, len(first), step):
         progress.report("Finding related terms", start / len(first))
         concepts, entries = lender.matches(queries[start : start + step], candidates)
@@ -107,7 +111,9 @@ def hierarchy_from_synonyms(ontology: Ontology) -> Ontology:
         ['Myocardial infarction']
     """
     terms, count = ontology.terms, len(ontology)
-    synonyms, term, owner = ontology.facts(SYNONYM), terms.index.first[count:], terms.concept[count:]
+    synonyms = ontology.facts(SYNONYM)
+    # Terms list the labels, then the synonyms. For each synonym: the first term that equals it, and its concept.
+    term, owner = terms.index.first[count:], terms.concept[count:]
     usable = (term != terms.index.first[owner]) & flags(pc.not_equal(terms.normalised[count:], ""))
     usable &= flags(pc.not_equal(synonyms["kind"], BROAD))
     below = usable & ~np.isin(term, terms.index.first[owner[usable]])
@@ -143,7 +149,8 @@ class _Lender:
 
     def __init__(self, ontology: Ontology) -> None:
         self.terms = terms = ontology.terms
-        count, fingerprints = len(ontology), hashes(terms.written)
+        count = len(ontology)
+        fingerprints = hashes(terms.written)
         keys = mixed(fingerprints[:count].copy())
         np.add.at(keys, terms.concept[count:], fingerprints[count:])
         keys, concepts = np.unique(keys, return_index=True)
@@ -151,7 +158,8 @@ class _Lender:
         owners = by_concept.owners
         self._index = Nearest(_searchable(terms.written.take(by_concept.items)), owners, keys, _STOP_WORDS.split())
 
-        is_label, words = by_concept.items < count, self._index.of_terms
+        is_label = by_concept.items < count
+        words = self._index.of_terms
         self._label_words, self._synonym_words = (
             words.unions(Ragged.grouped(owners[wanted], np.flatnonzero(wanted), len(keys)))
             for wanted in (is_label, ~is_label)
@@ -160,7 +168,7 @@ class _Lender:
         self.of_entries = Ragged.grouped(owners[worded], by_concept.items[worded], len(keys))
 
     def matches(self, queries: Texts, candidates: int) -> tuple[Array, Array]:
-        """Each query's position beside each of its best entries that passes the overlap test."""
+        """Pair each query's position with those of its best entries that share a word in both label and synonyms."""
         query, entry, _ = self._index.search(queries, candidates)
         words = self._index.word_sets(queries).take(query)
         pair, passes = words.owners, np.ones(len(query), bool)
@@ -176,7 +184,9 @@ def _searchable(terms: Texts) -> Texts:
 def _restricted(ontology: Ontology, kept: Array) -> Ontology:
     """Only the `kept` live concepts, with a link wherever a chain ran through dropped ones."""
     progress.report("Keeping the matched concepts")
-    count, rows, (child, parent) = len(ontology), np.flatnonzero(kept), ontology.edges()
+    count = len(ontology)
+    rows = np.flatnonzero(kept)
+    child, parent = ontology.edges()
     kept = np.append(kept, np.zeros(len(ontology.ids) - count, bool))
     new_row = np.cumsum(kept, dtype=np.int32) - 1
     # A walk sets out from a copy of its concept, so that it can stop at every kept one.
@@ -200,5 +210,6 @@ def _restricted(ontology: Ontology, kept: Array) -> Ontology:
         undefined.append(ontology.ids.take(owners[kept[owners] & ~stays & of_kinds(facts, LOGICAL)]))
         facts = with_column(facts, "concept", new_row[owners])
         blocks.append(facts if stays.all() else facts.filter(stays))
-    facts, notices = pa.Table.from_batches(blocks, FACTS), definitions_left_out(pa.concat_arrays(undefined))
+    facts = pa.Table.from_batches(blocks, FACTS)
+    notices = definitions_left_out(pa.concat_arrays(undefined))
     return Ontology(ontology.concept_table.filter(kept), links, facts, ontology.source, tuple(notices))

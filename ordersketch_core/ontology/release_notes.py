@@ -38,12 +38,14 @@ def diff(old: Ontology, new: Ontology) -> pd.DataFrame:
     changed, added = differences.changed, differences.added
 
     def in_both(*columns: pa.ChunkedArray) -> Texts:
+        """The distinct ids in these columns that are live in both ontologies."""
         ids = pc.unique(pa.concat_arrays([*map(texts, columns)]))
         old_rows, new_rows = old.id_index.find(ids), new.id_index.find(ids)
         return ids.filter((old_rows >= 0) & (old_rows < len(old)) & (new_rows >= 0) & (new_rows < len(new)))
 
     def notes(kind: str, ids: Texts, before: Texts = None, after: Texts = None, of: Ontology = new) -> pa.Table:
-        ids, blank = texts(ids), repeated("", len(ids))
+        ids = texts(ids)
+        blank = repeated("", len(ids))
         sides = [blank if side is None else texts(side) for side in (before, after)]
         columns = [repeated(kind, len(ids)), ids, _labels(of, ids), *sides]
         return pa.table(columns, ["change", "id", "label", "before", "after"]).sort_by("id")
@@ -90,7 +92,7 @@ def _parents(ontology: Ontology, ids: Texts) -> Texts:
 
 
 def _listed(ids: Texts, owners: Texts, values: Texts) -> Texts:
-    """For each id, the values that it owns."""
+    """For each id, the values that it owns, joined by semicolons."""
     lists = pa.table({"id": owners, "value": values}).group_by("id", use_threads=False).aggregate([("value", "list")])
     joined = pc.binary_join(lists["value_list"], pa.scalar("; ", TEXT))
     return texts(joined.take(pc.index_in(ids, texts(lists["id"]))))

@@ -35,7 +35,7 @@ class Concern:
 
 
 def found_in(before: Draft, after: Draft, changes: Sequence[Change]) -> list[Concern]:
-    """The concerns that any edit can raise, told from its net changes."""
+    """The concerns that any edit can raise, found from its net changes."""
     finders = (_new_loops, _orphans, _touched_definitions, _lost_axioms, _overwritten_text)
     return [concern for find in finders for concern in find(before, after, changes)]
 
@@ -55,12 +55,14 @@ def _new_loops(before: Draft, after: Draft, changes: Sequence[Change]) -> Iterat
     ends = texts([end for link in links for end in link])
 
     def loop_of_each_link(hierarchy: Hierarchy) -> np.ndarray:
+        """For each link, the group of the loop that holds both its ends, or else -1."""
         rows = hierarchy.ontology.id_index.find(ends)
         groups = np.append(np.where(hierarchy.is_loop[hierarchy.group], hierarchy.group, -1), -1)
         lower, upper = groups[np.where(rows < len(hierarchy), rows, -1)].reshape(-1, 2).T
         return np.where(lower == upper, lower, -1)
 
-    loops = loop_of_each_link(hierarchy := Hierarchy(after.ontology()))
+    hierarchy = Hierarchy(after.ontology())
+    loops = loop_of_each_link(hierarchy)
     if (loops < 0).all():
         return
     is_new = (loops >= 0) & (loop_of_each_link(Hierarchy(before.ontology())) < 0)
@@ -83,7 +85,7 @@ def _orphans(before: Draft, after: Draft, changes: Sequence[Change]) -> Iterator
 
 
 def lost_definitions(after: Draft, changes: Sequence[Change]) -> list[Change]:
-    """The removals of logical definitions that stand nowhere afterwards, not even with other ids."""
+    """The changes that drop a logical definition for good, and not just to restate it with replacements' ids."""
 
     def survives(change: Change) -> bool:
         heirs = {id: found[0] for id in (change.concept, *change.targets) if len(found := after.successors(id)) == 1}
@@ -95,17 +97,17 @@ def lost_definitions(after: Draft, changes: Sequence[Change]) -> list[Change]:
 
 def _touched_definitions(before: Draft, after: Draft, changes: Sequence[Change]) -> Iterator[Concern]:
     for change in lost_definitions(after, changes):
-        said = wording.statement(*change[1:4], partial(wording.quoted, before))
+        said = wording.statement(change.concept, change.key, change.value, partial(wording.quoted, before))
         rest = " Its other conditions stay, as ordinary parents and relations." if after.is_live(change.concept) else ""
         yield Concern("logic", f"A logical definition would be removed: {said}.{rest}")
     for change in changes:
         if change.action == ADD and change.key.startswith(LOGICAL) and before.has(change.concept):
-            said = wording.statement(*change[1:4], partial(wording.quoted, after))
+            said = wording.statement(change.concept, change.key, change.value, partial(wording.quoted, after))
             yield Concern("logic", f"A logical definition would change, so that {said}.")
 
 
 def _lost_axioms(before: Draft, after: Draft, changes: Sequence[Change]) -> Iterator[Concern]:
-    """What was said of other concepts about one that is retired with no replacement."""
+    """One for each axiom of a live concept that is dropped since its target is retired with no replacement."""
     for change in changes:
         is_axiom = change.action == DROP and change.key.startswith(logic.AXIOMS) and not change.key.startswith(LOGICAL)
         if (
@@ -114,7 +116,7 @@ def _lost_axioms(before: Draft, after: Draft, changes: Sequence[Change]) -> Iter
             and before.is_live(change.value)
             and not after.successors(change.value)
         ):
-            said = wording.statement(*change[1:4], partial(wording.quoted, before))
+            said = wording.statement(change.concept, change.key, change.value, partial(wording.quoted, before))
             yield Concern("logic", f"With no replacement to point to, this would be removed: {said}.")
 
 

@@ -1,4 +1,7 @@
-"""What two sides disagree on. The target's side stands until a person settles it."""
+"""Conflicts between local edits (the *edited* side) and a *target*, such as a new release, that they are carried to.
+
+The target's version stays in force until a person settles the conflict.
+"""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
@@ -29,11 +32,13 @@ class Snapshot(NamedTuple):
     label: str
     definition: str
     parents: list[str]
-    facts: list[Fact]  # only of a concept that is gone, and only those that name no other that is
+    facts: list[Fact]  # kept only if the target lacks the concept, and without those that name another that it lacks
 
 
 @dataclass(frozen=True)
 class Conflict:
+    """Changes to one concept that do not fit the target, and so are `held` back."""
+
     id: str
     status: str
     held: list[Change]
@@ -43,6 +48,8 @@ class Conflict:
 
     @classmethod
     def of(cls, id: str, status: str, held: list[Change], edited: Draft, target: Draft) -> "Conflict":
+        """A conflict over the `held` changes, with snapshots of the concepts needed to apply them later."""
+
         def can_stand(fact: Fact) -> bool:
             return all(target.is_live(other) or not edited.is_live(other) for other in logic.mentioned(*fact))
 
@@ -84,7 +91,7 @@ class Conflict:
         return [id for id in dict.fromkeys(needed) if id in self.edited and not target.is_live(id)]
 
     def is_overtaken_by(self, change: Change) -> bool:
-        """Whether a later change to its concept speaks on the same point."""
+        """Whether a later change to its concept retires it, or alters a field or the parents in dispute."""
         if change.action == SET:
             return change.retires or any(held[:3] == change[:3] for held in self.held)
         return change.is_link and any(held.is_link and held.concept == self.id for held in self.held)

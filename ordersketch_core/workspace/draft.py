@@ -20,7 +20,7 @@ from ordersketch_core.workspace.stated import Fact, Stated
 
 
 class _Overlay:
-    """A mapping for each key. A copy shares each of them until it writes to it."""
+    """A dict of dicts that is copied on write: a copy shares each inner dict until it changes it."""
 
     def __init__(self) -> None:
         self.by_key: dict[str, dict[Any, Any]] = {}
@@ -36,13 +36,17 @@ class _Overlay:
         self.by_key[key][item] = value
 
     def copy(self) -> "_Overlay":
-        other, self._unshared = _Overlay(), set()
+        self._unshared = set()
+        other = _Overlay()
         other.by_key = self.by_key.copy()
         return other
 
 
 class Draft:
-    """Whoever changes a draft that others can see makes a `copy` first, so a plan keeps the state that it saw."""
+    """A base ontology with changes applied on top, without rebuilding its tables.
+
+    Make a `copy` before changing a draft that others can see, so that a plan keeps the state that it saw.
+    """
 
     def __init__(self, base: Stated, entries: Iterable[Entry] = ()) -> None:
         self.base = base
@@ -52,7 +56,7 @@ class Draft:
         self._fields = _Overlay()  # of the base's concepts, by the field's name
         # Each link and fact that was touched has its origin here, or None if it is gone.
         self._parents, self._children, self._facts = _Overlay(), _Overlay(), _Overlay()
-        # These two only grow, so what they find is checked against the concept.
+        # Nothing is ever removed from these two indexes, so each hit must be checked against the concept.
         self._referrers = _Overlay()
         self._new_names = _NewNames()
         for entry in entries:
@@ -66,7 +70,7 @@ class Draft:
         return other
 
     def rebased(self) -> "Draft":
-        """The same, as a draft with no changes yet over this one's ontology."""
+        """An equal draft whose base already has all the changes in it."""
         draft = Draft(Stated(self.ontology()))
         draft._decisions = self._decisions.copy()
         return draft
@@ -132,7 +136,8 @@ class Draft:
         seen = set(queue)
         for id in filter(self.is_live, queue):
             yield id
-            queue += (unseen := [parent for parent in self.parents(id) if parent not in seen])
+            unseen = [parent for parent in self.parents(id) if parent not in seen]
+            queue += unseen
             seen.update(unseen)
 
     def children(self, id: str) -> dict[str, str]:
@@ -146,13 +151,14 @@ class Draft:
         return [value for stated_kind, value in self.facts(id, kind) if stated_kind == kind]
 
     def decisions(self, topic: str) -> Mapping[str, Any]:
-        """By key. One that was withdrawn is None."""
+        """The decisions on a topic, by key. One that was withdrawn is None."""
         return self._decisions[topic]
 
     def states(self, change: Change) -> bool:
         """Whether the link or fact that a change is about is there."""
         id = change.concept
-        key, touched = (change.key, self._parents) if change.is_link else ((change.key, change.value), self._facts)
+        key = change.key if change.is_link else (change.key, change.value)
+        touched = self._parents if change.is_link else self._facts
         if key in touched[id]:
             return touched[id][key] is not None
         return key in (self.base.parents(id) if change.is_link else self.base.facts(id))
@@ -189,7 +195,7 @@ class Draft:
         return any(self.is_live(other) and self.label(other).lower() == label.lower() for other in others)
 
     def ontology(self) -> Ontology:
-        """The tables with every change in them. Linear in the base, by column."""
+        """The ontology with every change applied. The first call after a change is linear in the size of the base."""
         if self._ontology is None:
             self._ontology = with_current_notices(
                 Ontology(*self._tables(), self.base.ontology.source.edited()), self.base.ontology
@@ -197,7 +203,8 @@ class Draft:
         return self._ontology
 
     def _tables(self) -> tuple[pa.Table, pa.Table, pa.Table]:
-        base, created = self.base.ontology, StringIndex(texts(list(self._created)))
+        base = self.base.ontology
+        created = StringIndex(texts(list(self._created)))
 
         def rows(ids: Iterable[str]) -> Array:
             wanted = texts(list(ids))
@@ -256,16 +263,15 @@ def _replaced(column: pa.ChunkedArray, rows: Array, values: list[Any]) -> pa.Chu
 
 
 def _patched(table: pa.Table, touched: pa.Table, concept_count: int) -> pa.Table:
-    """Links or facts without the touched ones, and then those of the touched that have an origin."""
+    """The links or facts of `table`, updated by `touched`, in which a null origin marks a removal."""
     if not len(touched):
         return table
     is_touched = np.zeros(concept_count, bool)
     is_touched[touched.column(0).to_numpy()] = True
-    suspects = np.flatnonzero(is_touched[table.column(0).to_numpy()])
-    numbered = table.take(suspects).append_column("position", pa.array(suspects))
-    gone = numbered.join(touched, table.column_names[:-1], join_type="left semi", use_threads=False)[
-        "position"
-    ].to_numpy()
+    candidates = np.flatnonzero(is_touched[table.column(0).to_numpy()])
+    numbered = table.take(candidates).append_column("position", pa.array(candidates))
+    matched = numbered.join(touched, table.column_names[:-1], join_type="left semi", use_threads=False)
+    gone = matched["position"].to_numpy()
     if len(gone):
         kept = np.ones(len(table), bool)
         kept[gone] = False

@@ -22,13 +22,13 @@ def add_concept(
     synonyms: Iterable[str] | None,
     definition: str,
 ) -> str:
-    parents = list(dict.fromkeys(map(step.live, _several(parents))))
+    parents = list(dict.fromkeys(map(step.live, _as_list(parents))))
     id = create(step, id, label)
     step.say("Added {} as a kind of {}" if parents else "Added {} as a top concept", id, parents)
     step.set(id, "definition", _text(definition, "A definition"))
     for parent in parents:
         step.link(id, parent)
-    for synonym in _several(synonyms):
+    for synonym in _as_list(synonyms):
         step.add(id, EXACT, _line(synonym, "A synonym"))
     for name in step.draft.names(id):
         warn_of_namesakes(step, id, name)
@@ -67,7 +67,8 @@ def move(step: Step, id: str, old_parent: str, new_parent: str) -> None:
 
 
 def rename(step: Step, id: str, label: str) -> None:
-    label, id = _line(label, "A label"), step.live(id)
+    label = _line(label, "A label")
+    id = step.live(id)
     if not _merges_with_namesake(step, id, label):
         is_same = label == step.draft.label(id)
         step.say("Made {} a concept like any other" if is_same else "Renamed {} to “{label}”", id, label=label)
@@ -84,7 +85,8 @@ def define(step: Step, id: str, definition: str) -> None:
 def add_synonym(step: Step, id: str, synonym: str, scope: str) -> None:
     if (kind := f"{SYNONYM}{scope}") not in (EXACT, RELATED, BROAD, NARROW):
         raise EditError("A synonym is exact, related, broad or narrow.")
-    id, synonym = step.live(id), _line(synonym, "A synonym")
+    id = step.live(id)
+    synonym = _line(synonym, "A synonym")
     if kind != EXACT or not _merges_with_namesake(step, id, synonym):
         step.say("Added the synonym “{synonym}” to {}", id, synonym=synonym)
         for other in _scopes(step, id, synonym) - {kind}:
@@ -113,7 +115,8 @@ def retire(step: Step, id: str, replacement: str | None) -> None:
 
 
 def merge_concepts(step: Step, keep: str, absorb: str) -> None:
-    draft, keep, absorb = step.draft, step.live(keep), step.live(absorb)
+    draft = step.draft
+    keep, absorb = step.live(keep), step.live(absorb)
     if keep == absorb:
         raise EditError("A concept cannot be merged with itself.")
     step.say("Merged {} into {}", absorb, keep)
@@ -158,7 +161,7 @@ def warn_of_namesakes(step: Step, id: str, name: str) -> None:
 
 
 def _namesakes(step: Step, id: str, name: str) -> list[str]:
-    if step.answers is None:  # no one would be shown them, and the first look indexes every term
+    if step.answers is None:  # no one will see the concerns, so spare the cost of indexing every term
         return []
     return [other for other in step.draft.named(name) if other != id][:_MOST_NAMESAKES]
 
@@ -190,7 +193,7 @@ def _line(text: str, what: str) -> str:
     return " ".join(text.split())
 
 
-def _several(values: Iterable[str] | None) -> list[str]:
+def _as_list(values: Iterable[str] | None) -> list[str]:
     if values is None:
         return []
     return [values] if isinstance(values, str) else list(values)

@@ -12,6 +12,7 @@ from ordersketch_core.repair.loops import Loop
 from ordersketch_core.workspace.plan import Plan
 
 _MOST_DESCRIBED = 3
+_MOST_HYPERNYMS = 4  # named in one clause
 
 
 def effects_on_loop(plan: Plan, loop: Loop) -> list[str]:
@@ -37,7 +38,7 @@ def _about_concept(plan: Plan, before: Hierarchy, after: Hierarchy, id: str) -> 
     lost = [other for other in old if other not in new and plan.step.draft.is_live(other)]
     gained = [other for other in new if other not in old]
     clauses = [
-        f"{verb} a kind of {some([plan.step.quoted(other) for other in ids[:4]], len(ids))}"
+        f"{verb} a kind of {some([plan.step.quoted(other) for other in ids[:_MOST_HYPERNYMS]], len(ids))}"
         for verb, ids in (("no longer be", lost), ("become", gained))
         if ids
     ]

@@ -8,8 +8,9 @@ from ordersketch_core.workspace.log import UNDO, Entry, Log
 
 
 def history_table(entries: Iterable[Entry]) -> pd.DataFrame:
-    """An edit is in force unless it is undone, and a redo is in force with the edit that it restored."""
-    replayed, edit_of = Log(), {}
+    """The entries, newest first. An edit is `in_force` unless undone; a redo is, while the edit that it restored is."""
+    replayed = Log()
+    edit_of = {}  # for each entry's number, that of the edit that it made or restored
     for entry in entries:
         replayed.append(entry)
         edit_of[entry.number] = replayed.done[-1].number if entry.kind != UNDO else 0

@@ -42,13 +42,14 @@ class Journal:
         self.lock = threading.RLock()
         self.author: str | None = None
         self.settings: dict[str, Any] = {}
-        self.log, self.position = Log(), ""
+        self.log = Log()
+        self.position = ""  # a digest of the whole log, which names the workspace's state
         self.source = Stated(assemble({"id": []}))
         self.unsaved_widths: dict[str, int] = {}  # of order codes by relation: chosen by a build, saved with an edit
         self._source_key: object = None  # what `source` was loaded from
         self._draft: Draft | None = None
         self._open_step: tuple[Step, Store] | None = None
-        self._last_minted = 0
+        self._last_minted = 0  # the highest number in a local id so far
 
     # Following the file
 
@@ -106,6 +107,7 @@ class Journal:
         return replace(ontology, source=replace(source, identity=identity))
 
     def _take_in(self, entries: list[Entry]) -> None:
+        """Append entries to the log in memory, and apply them to the draft, or drop it if it must be rebuilt."""
         minted = re.compile(re.escape(self.settings["prefix"]) + r":(\d+)")
         self._draft = self._draft and self._draft.copy()
         for entry in entries:

@@ -19,6 +19,7 @@ from ordersketch_core.workspace.workspace import Workspace
 
 ENDING = ".ordersketch"
 _SHORTCUT = ".shortcut"  # a text file that holds the path of a workspace elsewhere
+_LONGEST_SLUG = 40
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Library:
         return sorted(found, key=lambda saved: saved.changed, reverse=True)
 
     def path(self, key: str) -> Path | None:
-        """The file of a saved workspace. A key may come from a link, so it is matched and never joined."""
+        """The file of a saved workspace. A key may come from a URL, so it is looked up and never joined to a path."""
         return self._paths().get(key)
 
     def key(self, path: Path) -> str:
@@ -98,12 +99,14 @@ class Library:
         return {key: path for key, path in paths.items() if path.is_file()}
 
     def _unused(self, name: str) -> tuple[str, Path]:
+        """A name that is free, numbered if need be, and a new path for it."""
         name = " ".join(name.split()) or "Untitled"
         taken = {saved.name for saved in self.saved()}
         if self.capacity and len(taken) >= self.capacity:
             raise WorkspaceError(f"There is room for {self.capacity} workspaces here. Delete one first.")
-        name = next(free for number in count(1) if (free := f"{name} ({number})" if number > 1 else name) not in taken)
-        return name, self.folder / f"{slug(name)}-{secrets.token_hex(3)}{ENDING}"
+        candidates = (f"{name} ({number})" if number > 1 else name for number in count(1))
+        free = next(candidate for candidate in candidates if candidate not in taken)
+        return free, self.folder / f"{slug(free)}-{secrets.token_hex(3)}{ENDING}"
 
 
 def slug(name: str) -> str:
@@ -113,7 +116,7 @@ def slug(name: str) -> str:
     'болезни-сердца-2'
     """
     letters = (character if unicodedata.category(character)[0] in "LMN" else " " for character in name.lower())
-    return "-".join("".join(letters).split())[:40] or "workspace"
+    return "-".join("".join(letters).split())[:_LONGEST_SLUG] or "workspace"
 
 
 def name_for(file_name: str) -> str:

@@ -24,7 +24,7 @@ class Change(NamedTuple):
     concept: str  # for DECIDE, the topic
     key: str  # a field's name, a parent's id, a fact's kind, or what was decided on
     value: Any = ""
-    old: Any = ""  # for SET, the value before, by which an upgrade tells a conflict
+    old: Any = ""  # for SET, the value before; for CREATE, whether the id is there already, as a placeholder
     origin: str = ""  # the ontology that it was merged in from, if any
     edit: int = 0  # in an upgrade, the entry that first made it
 
@@ -73,7 +73,7 @@ class Change(NamedTuple):
 
 
 def net(changes: Iterable[Change]) -> list[Change]:
-    """What the changes add up to: the last word on each field, link and fact, unless they cancel out.
+    """The net effect: the last change to each field, link and fact, without those that cancel out.
 
     New concepts come first, so that the result can be applied in order.
     """

@@ -79,11 +79,13 @@ def merged_prefixes(loops: Sequence[Loop]) -> list[str]:
 
 def cycle_for(loop: Loop, decision: Decision) -> list[tuple[str, str]]:
     """A short cycle of links that shows what a suggestion is about."""
-    hierarchy, (first, second, *_) = loop.hierarchy, decision.ids
-    if decision.action == "merge":
-        row = hierarchy.ontology.row
-        second, first = hierarchy.ontology.ids[hierarchy.chain(row(second), row(first))[1]].as_py(), second
-    return hierarchy.cycle(first, second)
+    hierarchy, ontology = loop.hierarchy, loop.hierarchy.ontology
+    first, second, *_ = decision.ids
+    if decision.action != "merge":
+        return hierarchy.cycle(first, second)
+    # The two need not be linked directly, so start with the first link on the way from one to the other.
+    chain = hierarchy.chain(ontology.row(second), ontology.row(first))
+    return hierarchy.cycle(second, ontology.ids[chain[1]].as_py())
 
 
 def as_loop(step: Step, loop: Loop | str) -> Loop:
@@ -103,7 +105,7 @@ def as_loops(step: Step, given: Iterable[Loop | str]) -> list[Loop]:
 
 
 def kept(draft: Draft, loops: Sequence[Loop]) -> dict[Loop, str]:
-    """The note of each loop that was kept as it is. With other members, it is another loop."""
+    """The note of each loop that was kept as it is. A loop whose members have changed no longer counts as kept."""
     notes = draft.decisions(LOOP)
     return {loop: note for loop in loops if (note := notes.get(_key(loop)))}
 
@@ -124,7 +126,9 @@ def reopen(step: Step, loop: Loop) -> None:
 
 def accept_suggestions(step: Step, loops: Sequence[Loop], prefix: str, why: str) -> None:
     """Apply what is suggested for each loop, and then for what is left of it."""
-    queue, unfinished, is_follow_up = list(loops), set[str](), False
+    queue = list(loops)
+    unfinished: set[str] = set()  # the members of loops in which a suggestion was left out
+    is_follow_up = False
     while queue:
         for loop in queue:
             for decision in suggested_decisions(loop, prefix):
@@ -139,7 +143,9 @@ def accept_suggestions(step: Step, loops: Sequence[Loop], prefix: str, why: str)
 
 
 def _accept(step: Step, loop: Loop, decision: Decision, why: str, is_follow_up: bool) -> bool:
-    take_back, start = step.checkpoint(), len(step.changes)
+    """Carry out a suggestion, unless it would remove a logical definition. Returns whether it was carried out."""
+    take_back = step.checkpoint()
+    start = len(step.changes)
     _carry_out(step, loop, decision, why)
     if lost_definitions(step.draft, step.changes[start:]):
         take_back()
@@ -181,8 +187,11 @@ def _carry_out(step: Step, loop: Loop, decision: Decision, why: str) -> None:
 
 
 def _record(step: Step, loop: Loop, decision: Decision, why: str) -> None:
-    label, (first, *others) = loop.hierarchy.ontology.label_of, decision.ids or loop.concepts[:1]
-    members, note = some([label(id) for id in loop.concepts[:5]], len(loop.concepts)), why or " ".join(decision.reasons)
+    """Add the decision's rows for `report` to the step."""
+    label = loop.hierarchy.ontology.label_of
+    first, *others = decision.ids or loop.concepts[:1]
+    members = some([label(id) for id in loop.concepts[:5]], len(loop.concepts))
+    note = why or " ".join(decision.reasons)
     for other in others or [""]:
         row = [members, decision.action, first, label(first), other, label(other), note]
         step.details.setdefault("decisions", []).append(row)

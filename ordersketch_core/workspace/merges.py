@@ -34,6 +34,7 @@ def decide(step: Step, mappings: pd.DataFrame, verdict: Verdict) -> None:
 
 
 def overrule(step: Step, merge: Merge, subject: str, object: str) -> None:
+    """Mark a held-back match to be joined anyway, and reject the other exact matches of its object."""
     held, exact = merge.held_back, equivalences(merge.mappings)
     is_subject = concept_rows(merge.first, held["subject_id"]) == concept_rows(merge.first, [subject])[0]
     is_object = concept_rows(merge.second, held["object_id"]) == concept_rows(merge.second, [object])[0]
@@ -50,10 +51,12 @@ def save(step: Step, merge: Merge) -> None:
     """Record what a merge adds to its first ontology, which must be the workspace's as it is now."""
     if merge.only_matched:
         raise EditError("A merge that drops concepts is no edit. Make a new workspace of its result.")
-    current, name = step.draft.ontology(), merge.second.source.name
+    current = step.draft.ontology()
+    name = merge.second.source.name
     if current is not merge.first and compare(current, merge.first):
         raise EditError("The workspace was changed elsewhere just now. Look at the preview again.")
-    step.changes += (changes := list(_additions(merge.first, merge.merged, name)))
+    changes = list(_additions(merge.first, merge.merged, name))
+    step.changes += changes
     step.draft.apply(changes, step.origin)
     step.details["identity"] = asdict(merge.merged.source.identity)  # so that its concepts keep their IRIs
     counts = Counter(change.action for change in changes)

@@ -50,7 +50,9 @@ def from_format_1(store: Store) -> None:
     store.run(f"PRAGMA user_version = {FORMAT_VERSION}")
     with store.damage_named():
         sources = {id: Stated(_migrated_source(store, id)) for id in store.source_digests()}
-        kinds = {old: new for it in sources.values() for old, new in renamed_relations(it.ontology.source).items()}
+        kinds = {
+            old: new for stated in sources.values() for old, new in renamed_relations(stated.ontology.source).items()
+        }
         entries = [_with_kinds(entry_from(row), kinds) for row in store.run("SELECT * FROM log ORDER BY number")]
         store.run("DELETE FROM log")
         store.save_settings({"position": "", "iri": OURS + store.unchecked_settings()["key"]})
@@ -82,7 +84,8 @@ def _migrated_source(store: Store, id: int) -> Ontology:
 def _with_logic(stored: Ontology, fresh: Ontology) -> Ontology:
     """Format 1 kept logical definitions and disjointness only in the original file."""
     differences = compare(stored, fresh)
-    facts, kind = differences.added_facts, pc.field("kind")
+    facts = differences.added_facts
+    kind = pc.field("kind")
     # A workspace can be made from an ontology that was edited, and its file's definitions may not fit that.
     relinked = texts(differences.added_links["child"])
     facts = facts.filter(pc.field("concept").isin(stored.ids) & ~pc.field("concept").isin(relinked))
@@ -100,7 +103,7 @@ def _with_kinds(entry: Entry, kinds: Mapping[str, str]) -> Entry:
 
 
 def _kind_of(notice: str) -> str:
-    """Format 1 kept only the sentence, in the words of its release."""
+    """The kind of a notice, worked out from its wording, since format 1 stored only the sentence."""
     kinds = {"kept as placeholders:": "placeholder", "to a retired parent, left out": "retired parent"}
     return next((kind for words, kind in kinds.items() if words in notice), "info")
 
@@ -114,8 +117,12 @@ def _misread_relations(stored: Ontology, not_in_file: pa.Table) -> Array:
 
 
 def _migrated_entries(entries: list[Entry], sources: Mapping[int, Stated]) -> Iterator[Entry]:
-    """Numbered without gaps: a file that was replaced while it was open has some, and may undo what it lacks."""
-    log, numbers = Log(), dict[int, int]()
+    """The entries in format 2, renumbered without gaps.
+
+    A file that was replaced while it was open may have gaps, and an undo or redo of an entry that it lacks.
+    """
+    log = Log()
+    numbers: dict[int, int] = {}  # each entry's new number, by its old one
     draft: Draft | None = None
     for entry in entries:
         if entry.kind in (UNDO, REDO) and not (log.done if entry.kind == UNDO else log.undone):
@@ -131,13 +138,15 @@ def _migrated_entries(entries: list[Entry], sources: Mapping[int, Stated]) -> It
             if is_upgrade:
                 _hold_conflicts(step, entry, before, numbers)
             details = {key: value for key, value in entry.details.items() if key != "outcomes"}
-            entry, draft = replace(entry, changes=tuple(step.changes), details=details), step.draft
-        log.append(entry := replace(entry, number=numbers[entry.number]))
+            entry = replace(entry, changes=tuple(step.changes), details=details)
+            draft = step.draft
+        entry = replace(entry, number=numbers[entry.number])
+        log.append(entry)
         yield entry
 
 
 def _replayed(entry: Entry, start: Draft, numbers: Mapping[int, int]) -> Step:
-    """The entry's changes, and then what they mean for the definitions and references that they passed over."""
+    """Apply an entry's changes, then update the logical definitions and references, which format 1 left alone."""
     step = Step(start, "", iter(()))
     for change in entry.changes:
         if (change.action, change.concept) == (DECIDE, UPGRADE):

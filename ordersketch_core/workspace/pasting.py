@@ -24,7 +24,7 @@ _COLUMN_OF_MEANING = {"parent_id": "parents", "parent_name": "parents", "descrip
 
 class Row(NamedTuple):
     label: str
-    parents: str  # ids or names, of other rows too; here and in synonyms, ``|`` or ``;`` parts several
+    parents: str  # ids or names, which may be those of other rows. Here and in synonyms, | or ; separates values
     synonyms: str
     definition: str
     id: str
@@ -64,7 +64,7 @@ def add_rows(step: Step, grid: pd.DataFrame) -> None:
     for place, row in enumerate(rows):
         try:
             if id := _concept_for(step, row, f"row {place}"):
-                _add_words(step, id, row, f"definition in row {place}")
+                _add_definition_and_synonyms(step, id, row, f"definition in row {place}")
                 placed.append((id, row))
         except EditError as error:
             problems.append(f"{_named(row)}: {error}")
@@ -87,7 +87,7 @@ def split_cell(cell: str) -> list[str]:
 def _spread_out_blocks(rows: list[list[str]]) -> None:
     """Lay cells that were pasted into one cell over the grid from there, as a spreadsheet would.
 
-    They are told by a tab, or by a line break in a name.
+    Such a block is recognised by a tab, or by a line break in the first column.
     """
     blocks = [
         (top, left, cell)
@@ -135,7 +135,9 @@ def _concept_for(step: Step, row: Row, key: str) -> str | None:
         known, separate = draft.named(row.label), {_SEPARATE: "Add it as a separate concept of the same name"}
     if not known:
         return edits.create(step, row.id or None, row.label)
-    is_repeat, name, found = not step.before.has(known[0]), f"“{row.label or row.id}”", wording.all_quoted(draft, known)
+    is_repeat = not step.before.has(known[0])
+    name = f"“{row.label or row.id}”"
+    found = wording.all_quoted(draft, known)
     text = f"{name} {'is in an earlier row too' if is_repeat else 'exists already'}"
     text += "." if found == name else f", as {found}."
     joins = {id: f"Add this row’s parents, synonyms and definition to {step.quoted(id)}" for id in known}
@@ -146,7 +148,7 @@ def _concept_for(step: Step, row: Row, key: str) -> str | None:
     return None if choice == _LEAVE_OUT else choice
 
 
-def _add_words(step: Step, id: str, row: Row, key: str) -> None:
+def _add_definition_and_synonyms(step: Step, id: str, row: Row, key: str) -> None:
     old = step.draft.field(id, "definition")
     definition = row.definition or old
     if old and definition != old:

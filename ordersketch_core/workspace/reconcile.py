@@ -25,8 +25,8 @@ class Reconciled:
     applied: list[Change] = field(default_factory=list)
     already_there: list[Change] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)
-    consequences: list[Change] = field(default_factory=list)  # of retirements, for what only the target says
-    concerns: list[Concern] = field(default_factory=list)  # about those
+    consequences: list[Change] = field(default_factory=list)  # of retirements, on the target's own links and facts
+    concerns: list[Concern] = field(default_factory=list)  # about the consequences
 
 
 def reconcile(changes: Sequence[Change], edited: Draft, step: Step) -> Reconciled:
@@ -36,7 +36,10 @@ def reconcile(changes: Sequence[Change], edited: Draft, step: Step) -> Reconcile
 
 class _Reconciler:
     def __init__(self, edited: Draft, step: Step) -> None:
-        self.edited, self.step, self.target, self.start = edited, step, step.draft, step.draft.copy()
+        self.edited = edited
+        self.step = step
+        self.target = step.draft
+        self.start = step.draft.copy()  # the target before any change is carried over
         self.result = Reconciled()
 
     def run(self, changes: Sequence[Change]) -> Reconciled:
@@ -57,7 +60,7 @@ class _Reconciler:
         return self.result
 
     def _extend_retirements(self) -> None:
-        """The target may have hung more on a concept than the edited side knew of when it retired it."""
+        """Apply the edited side's retirements to the children and references that only the target has."""
         before, start = self.target.copy(), len(self.step.changes)
         retirement.clear_away(self.step)
         self.result.consequences = net(self.step.changes[start:])
@@ -97,19 +100,25 @@ class _Reconciler:
         if added and together == target:
             return False
         for kinds in ((IS_A,), logic.INTERSECTIONS, (ANY_OF,)):
-            if _of(kinds, removed) and _of(kinds, target - removed - edited):  # each put another in its place
+            # The edited side removed one of this kind, and the target has one that the edited side never saw.
+            if _values(kinds, removed) and _values(kinds, target - removed - edited):
                 return True
-        if len(_of(logic.INTERSECTIONS, together)) > 1 or len(_of((ANY_OF,), together)) > 1:
+        if len(_values(logic.INTERSECTIONS, together)) > 1 or len(_values((ANY_OF,), together)) > 1:
             return True
         needed = {
             (IS_A if part.is_genus else RELATION + part.relation, part.id)
-            for definition in _of(logic.INTERSECTIONS, together)
+            for definition in _values(logic.INTERSECTIONS, together)
             for part in logic.conditions(definition)
         }
-        has_parent = [any(not self._is_gone(up) for up in _of((IS_A,), side)) for side in (edited, target, together)]
-        return not needed <= together or has_parent == [True, True, False]
+
+        def has_parent(side: set[Statement]) -> bool:
+            return any(not self._is_gone(parent) for parent in _values((IS_A,), side))
+
+        is_orphaned = has_parent(edited) and has_parent(target) and not has_parent(together)
+        return is_orphaned or not needed <= together
 
     def _disagreement_on_retiring(self, id: str) -> str:
+        """The status of the conflict over a concept that the edited side retired; empty if there is none."""
         if not self.start.has(id) and self.edited.base.row(id) < 0:  # only the edited side ever had it
             return ""
         heirs = self.edited.successors(id)
@@ -122,7 +131,7 @@ class _Reconciler:
         return "" if agree else CONFLICTS
 
     def _offer_merges_with_twins(self) -> None:
-        """Where the edited side gave a concept a name that the target has since given to another."""
+        """Offer a merge wherever the edited side gave a concept a name that the target has since given to another."""
         offered = set()
         for change in self.result.applied:
             if change.gives_name and (id := change.concept) not in offered and self.target.is_live(id):
@@ -133,16 +142,13 @@ class _Reconciler:
                     self.result.conflicts.append(Conflict(id, UPSTREAM, [], {}, twin, change.edit))
 
     def _place_meanwhile(self, conflict: Conflict) -> None:
-        """A new concept whose parents are gone goes where they lead, so that it is never an orphan."""
+        """Put a new concept whose parents are gone under their replacements or parents, so that it is no orphan."""
         target, id = self.target, conflict.id
         if not self.start.is_live(id) and target.is_live(id) and not target.live_parents(id):
 
             def heirs(gone: str) -> Iterable[str]:
-                return (
-                    found
-                    if len(found := target.successors(gone)) == 1 and id not in found
-                    else self.edited.parents(gone)
-                )
+                found = target.successors(gone)
+                return found if len(found) == 1 and id not in found else self.edited.parents(gone)
 
             for parent in first_live(self.edited.parents(id), target.is_live, heirs):
                 self.step.link(id, parent)
@@ -175,7 +181,7 @@ class _Reconciler:
         return target.states(change) != change.is_removal
 
     def _brings_to_life(self, change: Change) -> bool:
-        is_revival = change[2:4] == ("retired", False) and self.start.has(change.concept)
+        is_revival = (change.key, change.value) == ("retired", False) and self.start.has(change.concept)
         return change.action == CREATE or (change.action == SET and is_revival)
 
     def _is_gone(self, id: str) -> bool:
@@ -191,13 +197,13 @@ def _is_about_place(change: Change) -> bool:
 
 
 def _retirement_and_what_follows(id: str, edited: Draft, changes: Sequence[Change]) -> list[Change]:
-    """The concept's own changes, the new places of what hung on it, and what its heir gained from it."""
+    """The retired concept's own changes, those that moved its children and references, and its heir's gains."""
     moved = {change.concept for change in changes if change.is_removal and id in change.targets}
     heirs = edited.values(id, REPLACED_BY)
     edit = next((change.edit for change in changes if change.concept == id and change.retires), None)
 
     def follows(change: Change) -> bool:
-        if change.concept in heirs and (change.edit == edit or change[2:4] == (ALIAS, id)):
+        if change.concept in heirs and (change.edit == edit or (change.key, change.value) == (ALIAS, id)):
             return change.action != CREATE
         return change.concept in moved and bool(change.targets)
 
@@ -212,5 +218,5 @@ def _statements(draft: Draft, id: str) -> set[Statement]:
     return {*((IS_A, parent) for parent in draft.parents(id)), *draft.facts(id, logic.AXIOMS)}
 
 
-def _of(kinds: Sequence[str], statements: Iterable[Statement]) -> list[str]:
+def _values(kinds: Sequence[str], statements: Iterable[Statement]) -> list[str]:
     return [value for kind, value in statements if kind in kinds]

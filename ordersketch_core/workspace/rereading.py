@@ -1,4 +1,7 @@
-"""Format 1 stored OWL as it was read then. A patch would write each difference from today's reading as an edit."""
+"""Bring an OWL source that was stored in format 1 into line with the current reader.
+
+Otherwise an export, which patches the original file, would write each difference between the readers as an edit.
+"""
 
 from dataclasses import replace
 from functools import cached_property
@@ -21,7 +24,7 @@ from ordersketch_core.ontology.source import Source
 
 
 class _EarlierReading(Reading):
-    """To it, oboInOwl:ObsoleteClass and the class of an alt_id were concepts, and no relation had a shorthand."""
+    """Format 1's reader: oboInOwl:ObsoleteClass and an alt_id's class are concepts, and shorthands are ignored."""
 
     NO_CONCEPTS = (OWL + "Thing", OWL + "Nothing")
 
@@ -34,10 +37,11 @@ class _EarlierReading(Reading):
 
 
 def renamed_relations(source: Source) -> dict[str, str]:
-    """Today's kind of fact for each relation that went by its label, and has a shorthand."""
+    """Map format 1's kind of fact for each relation, made from its label, to the kind made from its shorthand."""
     if b"shorthand" not in (content := source.original("rdf")):
         return {}
-    graph, language = parse_graph(source.name, content), ReadOptions(**source.options).language
+    graph = parse_graph(source.name, content)
+    language = ReadOptions(**source.options).language
     names = {iri: name for name, iri in Reading(graph, language).used_relations.items()}
     earlier = _EarlierReading(graph, language).used_relations
     return {RELATION + name: RELATION + names[iri] for name, iri in earlier.items() if iri in names}

@@ -1,4 +1,4 @@
-"""Take a concept out of use, and hand on what hung beneath it or referred to it."""
+"""Retire a concept, and hand its children and the references to it on to its replacement (its *heir*), if any."""
 
 from collections.abc import Iterable, Mapping
 
@@ -46,7 +46,7 @@ def clear_away(step: Step, ids: Iterable[str] | None = None) -> None:
 
 
 def _hand_on_children(step: Step, id: str, heirs: list[str], merged: bool) -> None:
-    """They go to the replacement, or else up to the parents."""
+    """Move a retired concept's children to its replacement, or else up to its parents."""
     draft = step.draft
     if not (children := list(filter(draft.is_live, draft.children(id)))):
         return
@@ -61,7 +61,7 @@ def _hand_on_children(step: Step, id: str, heirs: list[str], merged: bool) -> No
 
 def _redirect_references(step: Step, owner: str, new_ids: Mapping[str, str]) -> None:
     def is_outdated(kind: str, value: str) -> bool:
-        """With no heir to name, a retired concept's own "replaced by" is still worth knowing."""
+        """Whether a fact names a retired concept. If that has no heir only axioms count, so "replaced by" stays."""
         retired = [id for id in logic.mentioned(kind, value) if id in new_ids]
         return any(new_ids[id] or kind.startswith(logic.AXIOMS) for id in retired)
 
@@ -86,7 +86,7 @@ def _former_parents(draft: Draft, id: str) -> list[str]:
 
 
 def _standing_for(draft: Draft, ids: Iterable[str], but: str = "") -> list[str]:
-    """The live ones, and in place of one that was retired here, whatever took its children."""
+    """These ids as live concepts: one that was retired here gives way to its replacement, or else its parents."""
 
     def heirs(id: str) -> list[str]:
         if id == but or id not in draft.decisions(RETIREMENT):

@@ -35,7 +35,8 @@ def review(source: Ontology | Workspace) -> dict[str, list[dict[str, Any]]]:
     """
     ontology = source if isinstance(source, Ontology) else source.ontology
     hierarchy = Hierarchy(ontology)
-    loops, draft = loops_in(hierarchy), Draft(Stated(ontology))
+    loops = loops_in(hierarchy)
+    draft = Draft(Stated(ontology))
     notes = {} if isinstance(source, Ontology) else loop_decisions.kept(source.draft, loops)
     progress.report("Reviewing the loops")
     report: dict[str, list[dict[str, Any]]] = {"loops": [], "findings": []}

@@ -1,4 +1,4 @@
-"""Settle a conflict. Each choice leaves exactly the side that it names."""
+"""Settle a conflict, so that the concept ends up exactly as the chosen side has it."""
 
 from typing import Literal
 
@@ -64,7 +64,7 @@ def settle(step: Step, key: str, choice: Choice, sides: Sides) -> None:
 
 
 def end_overtaken(step: Step) -> None:
-    """A conflict ends when a later edit decides the same point, since neither of its sides stands any more."""
+    """Close each waiting conflict on a point that this step decides, since neither side's version is left."""
     waiting = {key: stored for key, stored in step.before.decisions(CONFLICT).items() if stored}
     changes = by_concept(net(step.changes)) if waiting else {}
     for key, stored in waiting.items():
@@ -112,12 +112,12 @@ def _apply(step: Step, conflict: Conflict) -> None:
             for fact in draft.facts(change.concept, logic.rival_kinds(change.key)):
                 step.drop(change.concept, *fact)
         elif change.action == ADD:
-            step.add(*change[1:4])
+            step.add(change.concept, change.key, change.value)
         elif change.is_removal or (draft.is_live(change.key) and change.key != change.concept):
             step.ensure(change)
     for change in held:
         if change.action == ADD and change.key.startswith(LOGICAL):
-            step.add(*change[1:4])
+            step.add(change.concept, change.key, change.value)
         elif change.retires:
             _keep_only_held_replacements(step, change.concept, held)
     retirement.clear_away(step)
@@ -160,13 +160,14 @@ def _replacements(conflict: Conflict, draft: Draft) -> dict[str, str]:
         return {}
     new_ids = {id: found[0] for id, found in heirs.items()}
     moved = [change.substituted(new_ids) for change in conflict.held]
-    is_news = (change.action in (SET, DECIDE) or draft.states(change) == change.is_removal for change in moved)
-    return new_ids if any(is_news) else {}
+    has_effect = (change.action in (SET, DECIDE) or draft.states(change) == change.is_removal for change in moved)
+    return new_ids if any(has_effect) else {}
 
 
 def _on_replacements(conflict: Conflict, draft: Draft) -> Conflict:
-    """A replacement is a concept in its own right: it keeps its name, its definitions and its other parents."""
-    new_ids, held = _replacements(conflict, draft), []
+    """The conflict with its changes redirected to the replacements, whose names, definitions and parents stay."""
+    new_ids = _replacements(conflict, draft)
+    held = []
     for change in conflict.held:
         heir = new_ids.get(change.concept)
         if heir and (change.action, change.key) == (SET, "label"):

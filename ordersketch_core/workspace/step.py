@@ -33,26 +33,27 @@ class Step:
     details: dict[str, Any] = field(default_factory=dict)
     concerns: list[Concern] = field(default_factory=list)
     spoilt: bool = False  # an edit inside it failed half-way
-    _said: list[Callable[[], str]] = field(default_factory=list)  # worded only if they reach the summary
-    _starts: list[int] = field(default_factory=list)  # in those, of each inner edit that is under way
+    _said: list[Callable[[], str]] = field(default_factory=list)  # the summary's sentences, worded on demand
+    _starts: list[int] = field(default_factory=list)  # where in `_said` each open inner edit begins
 
     def __post_init__(self) -> None:
         self.draft = self.before.copy()
 
     @contextmanager
     def inner(self, summary: str = "", why: str = "", kind: str = "") -> Iterator[None]:
-        """Around each edit within the step. One that changes nothing is left out of the summary."""
-        changes = len(self.changes)
-        self.why, self.kind = self.why or why.strip(), kind or self.kind
+        """Wrap one edit within the step. An edit that changes nothing is left out of the summary."""
+        count_before = len(self.changes)
+        self.why = self.why or why.strip()
+        self.kind = kind or self.kind
         self._starts.append(len(self._said))
         try:
             yield
-            if len(self.changes) == changes and self.source is None:
+            if len(self.changes) == count_before and self.source is None:
                 del self._said[self._starts[-1] :]
             elif summary:
                 self.sum_up(summary)
         except Exception:
-            self.spoilt |= len(self.changes) > changes  # the caller may catch the error and go on
+            self.spoilt |= len(self.changes) > count_before  # the caller may catch the error and go on
             raise
         finally:
             self._starts.pop()
@@ -60,7 +61,8 @@ class Step:
     def checkpoint(self) -> Callable[[], None]:
         """A function that takes the step back to where it is now."""
         lists: list[list[Any]] = [self.changes, self.concerns, self._said]
-        draft, lengths = self.draft.copy(), [len(items) for items in lists]
+        lengths = [len(items) for items in lists]
+        draft = self.draft.copy()
 
         def restore() -> None:
             self.draft = draft
@@ -117,6 +119,7 @@ class Step:
                 self.drop(id, kind, value)
 
     def _is_founded(self, id: str, kind: str, definition: str) -> bool:
+        """Whether the concept has every link and relation that a logical definition requires of it."""
         return kind == ANY_OF or all(
             self.draft.states(
                 Change(LINK, id, part.id) if part.is_genus else Change(ADD, id, RELATION + part.relation, part.id)

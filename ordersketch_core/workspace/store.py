@@ -37,7 +37,7 @@ SCHEMA = f"""
     );
 """
 
-_PIECE_BYTES = 2**26  # SQLite holds no value of a gigabyte
+_PIECE_BYTES = 2**26  # parts are stored in pieces, since SQLite limits a value to a gigabyte
 _TABLES = {"concept_table": CONCEPTS, "link_table": LINKS, "fact_table": FACTS}
 
 
@@ -45,7 +45,8 @@ class Store:
     """One transaction on a workspace file. Whatever it hands out has been checked against a digest."""
 
     def __init__(self, name: str, connection: sqlite3.Connection) -> None:
-        self.name, self.run = name, connection.execute
+        self.name = name
+        self.run = connection.execute
 
     # Settings, and the checksum over all the rest
 
@@ -125,7 +126,7 @@ class Store:
         self.save_settings({})
 
     def inputs(self, folder: Path) -> tuple[Input, ...]:
-        """Each source's file. One that has no fingerprint and has left its place may have come along to `folder`."""
+        """The file of each source. One that has no fingerprint and is not at its path is assumed to be in `folder`."""
         inputs = []
         for id, name, path in self.run("SELECT id, name, path FROM sources").fetchall():
             if (fingerprints := self._fingerprints(id)) or (path and Path(path).exists()):
@@ -155,7 +156,8 @@ class Store:
                 ):
                     raise ValueError("a link or fact names no concept")
             content = partial(original, digest) if "original" in parts else None
-            path, identity = Path(path) if path else None, Identity(**json.loads(identity))
+            path = Path(path) if path else None
+            identity = Identity(**json.loads(identity))
             source = Source(name, format, path, json.loads(options), content, identity, self._fingerprints(id))
             return Ontology(concepts, links, facts, source, tuple(Notice(*parts) for parts in json.loads(notices)))
 

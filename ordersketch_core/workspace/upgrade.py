@@ -29,7 +29,7 @@ from ordersketch_core.workspace.step import Step
 SIDES = Sides("You", "The release", "Keep mine", "Follow the release")
 SUPERSEDED = "replaced by a later edit"
 
-_LEAST_SHARED = 0.5  # of its concepts, that a release has in common with the one before it
+_LEAST_SHARED = 0.5  # warn if a release keeps a smaller share of the old one's concepts; set by judgement
 
 
 class Outcome(NamedTuple):
@@ -88,7 +88,10 @@ def move_to(step: Step, log: Log, old_source: Stated, source: Ontology) -> Upgra
         step.do(DECIDE, CONFLICT, f"{len(log.entries) + 1}.{place}", conflict.to_json())
 
     in_trouble = [
-        *(Outcome(it.edit, it.id, it.label(step.draft), it.status, it.reason(step.draft, SIDES)) for it in open_now),
+        *(
+            Outcome(held.edit, held.id, held.label(step.draft), held.status, held.reason(step.draft, SIDES))
+            for held in open_now
+        ),
         *(
             Outcome(created_in[new], new, edited.label(new), CONFLICTS, _about_new_id(id, new, source))
             for id, new in new_ids.items()
@@ -112,7 +115,7 @@ def move_to(step: Step, log: Log, old_source: Stated, source: Ontology) -> Upgra
 
 
 def _ids_now_taken(changes: Sequence[Change], old: Draft, old_source: Ontology, source: Ontology) -> Iterator[str]:
-    """A local id that the release now uses for something else must not join the two."""
+    """The ids of local concepts that the release uses for something else. They need new ids, to stay apart."""
     for id in (change.concept for change in changes if change.action == CREATE):
         if not (theirs := source.find(id)) or theirs.placeholder:
             continue
@@ -203,7 +206,7 @@ def _concerns(upgrade: Upgrade, draft: Draft, old: Ontology, new: Ontology) -> I
 
 
 def _shared_concepts(old: Ontology, new: Ontology) -> int:
-    """Those with the same id and label. Ids alone say little, since two tables may both count from 1."""
+    """Count the concepts with the same id and label. Ids alone say little: two tables may both count from 1."""
     rows = new.id_index.find(old.ids[: len(old)])
     found = np.flatnonzero(rows >= 0)
     return int(flags(pc.equal(normalise(old.labels.take(found)), normalise(new.labels.take(rows[found])))).sum())

@@ -57,11 +57,12 @@ def quoted(draft: Draft, id: str) -> str:
 
 
 def all_quoted(draft: Draft, ids: Iterable[str]) -> str:
+    """List concepts in a sentence. `listed` shows the first five and only counts the rest."""
     return listed([quoted(draft, id) if place < 5 else "" for place, id in enumerate(ids)])
 
 
 def predicate(kind: str, value: str) -> tuple[str, list[str]]:
-    """What a fact that refers to concepts says of its own, with braces for the ids that come beside it."""
+    """A fact that refers to concepts, as a verb phrase with {} for each; and their ids, in that order."""
     if kind.startswith(LOGICAL):
         conditions = sorted(logic.conditions(value), key=lambda condition: not condition.is_genus)
         parts = ["is a kind of {}" if part.is_genus else _related(part.relation) for part in conditions]

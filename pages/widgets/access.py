@@ -15,6 +15,7 @@ from ordersketch_core.files import access_key, save_private
 VISITOR_COOKIE = "ordersketch_visitor"
 
 _YEAR_IN_SECONDS = 365 * 24 * 3600
+_POLICY_VIOLATION = 1008  # a WebSocket close code, from RFC 6455
 _REFUSAL = (
     "This OrderSketch opens only for the person who started it. "
     "If that is you, use the address that was printed in the window where you started it."
@@ -25,7 +26,8 @@ class OwnerOnly:
     """Refuses every request that has no key, since other people may be logged in to this computer."""
 
     def __init__(self, app: ASGIApp) -> None:
-        self.app, self.key = app, access_key()
+        self.app = app
+        self.key = access_key()
         # A browser shares its cookies among all ports, so each key has a cookie of its own.
         self.cookie = f"ordersketch_{hashlib.sha256(self.key.encode()).hexdigest()[:8]}"
 
@@ -65,13 +67,13 @@ class VisitorCookie:
 
 async def refuse(reason: str, scope: Scope, receive: Receive, send: Send) -> None:
     if scope["type"] == "websocket":
-        await send({"type": "websocket.close", "code": 1008})
+        await send({"type": "websocket.close", "code": _POLICY_VIOLATION})
     else:
         await PlainTextResponse(reason, 403)(scope, receive, send)
 
 
 def open_in_browser(address: str) -> None:
-    """By way of a private file, since everyone on this computer can read a program's arguments."""
+    """Open the address through a private file, since it holds the key and anyone can read a program's arguments."""
     link = html.escape(address)
     page = f'<meta http-equiv="refresh" content="0;url={link}"><a href="{link}">Open OrderSketch</a>'
     webbrowser.open(save_private("open.html", page).as_uri())

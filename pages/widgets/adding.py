@@ -11,7 +11,7 @@ from pages.widgets import fields, markup, naming, session
 from pages.widgets.forms import Form, form
 from pages.widgets.pickers import pick_concept
 
-_OTHER, _TOP = " other", " top"  # which are no concept's ids
+_OTHER, _TOP = " other", " top"  # the leading space keeps these apart from concepts' ids
 _SUGGESTIONS = 8
 _BLANK_ROWS = 8
 _GRID = {
@@ -26,7 +26,7 @@ _GRID = {
 def add_concept(
     workspace: Workspace, place: str, parent: str | None = None, label: str = "", then: Callable[[], None] | None = None
 ) -> None:
-    """`place` says where the form is, and `label` what it starts with."""
+    """Draw the form for a new concept. `place` tells it from the forms on other pages; `label` fills in the name."""
     latest = fields.Field[str](f"added in {place} {parent}", "")
 
     def finish(plan: Plan) -> None:
@@ -89,7 +89,7 @@ def grid(workspace: Workspace) -> None:
 
 
 def _as_read(rows: pd.DataFrame) -> pd.DataFrame | None:
-    """The rows as they will be read, if that is not how they stand."""
+    """The rows as they will be read, or None if that is just as they were typed."""
     try:
         tidied = tidied_rows(rows)
     except EditError:  # saving will name the cause

@@ -16,6 +16,8 @@ RULE_TITLES = {"ratio": "Ratio", "corrected": "Corrected ratio", "order_code": "
 # Okabe and Ito's colours, each with a second signal for those who cannot tell them apart.
 _BLUE, _ORANGE, _GREEN, _GREY = "#1287c0", "#e69f00", "#009e73", "#858c96"
 _LINES = {"ratio": {"color": _BLUE}, "corrected": {"color": _ORANGE, "dash": "dash"}}
+_MOST_WITH_NUMBERS = 12  # concepts in a heat map whose cells show their scores
+_LONGEST_TICK = 40  # characters
 
 
 def roc(by_rule: Mapping[str, Scores], key: str | None = None) -> None:
@@ -29,7 +31,8 @@ def roc(by_rule: Mapping[str, Scores], key: str | None = None) -> None:
         hoverinfo="skip",
     )
     for rule, scores in by_rule.items():
-        curve, name = scores.roc, f"{RULE_TITLES[rule]} ({scores.area:.4f})"
+        curve = scores.roc
+        name = f"{RULE_TITLES[rule]} ({scores.area:.4f})"
         if rule in _LINES:
             style = {"mode": "lines", "line": _LINES[rule]}
         else:  # a yes or no has one point, not a curve
@@ -41,7 +44,8 @@ def roc(by_rule: Mapping[str, Scores], key: str | None = None) -> None:
 
 
 def distributions(scores: Scores, threshold: float | None = None) -> None:
-    shares, figure = scores.distributions(), go.Figure()
+    shares = scores.distributions()
+    figure = go.Figure()
     figure.add_bar(x=shares["score"], y=shares["related"], name="Related pairs", marker_color=_BLUE)
     figure.add_bar(
         x=shares["score"],
@@ -62,7 +66,7 @@ def area_by_dimension(areas: pd.DataFrame) -> None:
 
 
 def heat_map(labels: Sequence[str], matrix: Array) -> None:
-    numbers = "%{z:.2f}" if len(labels) <= 12 else None
+    numbers = "%{z:.2f}" if len(labels) <= _MOST_WITH_NUMBERS else None
     figure = go.Figure(
         go.Heatmap(
             z=matrix,
@@ -73,7 +77,7 @@ def heat_map(labels: Sequence[str], matrix: Array) -> None:
     )
     ticks = {
         "tickvals": list(range(len(labels))),
-        "ticktext": [escape(label[:40], quote=False) for label in labels],
+        "ticktext": [escape(label[:_LONGEST_TICK], quote=False) for label in labels],
     }
     show(
         figure.update_xaxes(ticks).update_yaxes(ticks, autorange="reversed"),

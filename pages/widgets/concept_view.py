@@ -87,7 +87,8 @@ def children(model: Model, concept: Concept) -> None:
 def question(model: Model, concept: Concept) -> None:
     if not (other := pick_concept(model, "Is it a kind of…", "question").id):
         return
-    chain, label = model.chain(concept.id, other), naming.title(other)
+    chain = model.chain(concept.id, other)
+    label = naming.title(other)
     own = naming.title(concept.id)
     if chain.empty:
         reverse = " It is the other way round." if model.is_a(other, concept.id)[0] else ""

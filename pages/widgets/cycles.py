@@ -27,7 +27,7 @@ def show(cycle: Sequence[Link], marked: Link | None) -> None:
 
 
 def draw(draft: Draft, cycle: Sequence[Link], marked: Link | None) -> Sequence[Link]:
-    """Of a long cycle, only the links around the marked one. Returns those that are drawn."""
+    """Draw a cycle, or of a long one only the links around the marked one. Returns the links that are drawn."""
     shown = cycle
     if len(cycle) > _MOST_LINKS:
         centre = cycle.index(marked) if marked else 0

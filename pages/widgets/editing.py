@@ -43,9 +43,9 @@ def button(
     then: Callable[["Plan"], object] | None = None,
     primary: bool = True,
 ) -> None:
-    """`key` names what the button is about, so that a late click cannot reach the next thing in its place."""
-    control, position = key or label, session.shown().position
-    request = Request(control, position, edit, seen, then)
+    """Draw a button that saves an edit. `key` names its subject, so that a late click cannot hit the next one."""
+    control = key or label
+    request = Request(control, session.shown().position, edit, seen, then)
     kind: Literal["primary", "secondary"] = "primary" if primary else "secondary"
     st.button(label, key=f"save {control}", type=kind, on_click=_submit, args=(request,))
 
@@ -56,7 +56,7 @@ def action(label: str, *values: str) -> Markup:
 
 
 def table(content: Markup, key: str, edit: Callable[..., object]) -> None:
-    """Show markup with such links."""
+    """Show markup that holds `action` links. A click on one saves `edit`, called with that link's values."""
 
     def save(clicked: str) -> None:
         position, *values = json.loads(clicked)
@@ -66,6 +66,7 @@ def table(content: Markup, key: str, edit: Callable[..., object]) -> None:
 
 
 def turn(label: str, undo_or_redo: Callable[[str], str], past_tense: str, *, enabled: bool) -> None:
+    """Draw the Undo or the Redo button."""
     position = session.shown().position
 
     def go() -> None:
@@ -107,6 +108,7 @@ def ask_about_concerns() -> None:
 
 
 def _saves(request: Request) -> bool:
+    """Plan the request, and save it unless a concern needs confirming first. Returns whether it is saved."""
     if request.plan is None:
         workspace = session.workspace()
         if workspace.position != request.position:
@@ -130,7 +132,8 @@ def _confirm(request: Request) -> None:
     with st.container(horizontal=True):
         is_open = not plan or any(concern.needs_answer for concern in plan.concerns)
         request.is_confirmed = st.button("Save it", type="primary", disabled=is_open) and not is_open
-        if request.is_confirmed | st.button("Do not save", on_click=_dismiss):
+        is_dismissed = st.button("Do not save", on_click=_dismiss)
+        if request.is_confirmed or is_dismissed:
             st.rerun()
 
 
@@ -142,6 +145,7 @@ def _submit(request: Request) -> None:
 
 
 def _is_new_click(control: str, position: str) -> bool:
+    """False for the second click of a double click, whose edit is saved already."""
     return st.session_state.get("last saved") != (control, position)
 
 

@@ -1,4 +1,4 @@
-"""Inputs that keep their place.
+"""Inputs that keep their values.
 
 What a person chose, typed or uploaded is kept by key until `forget`, across tabs, pages and edits. Each input
 returns a `Field`, and an edit reads its `value` when it is saved, so it gets what was typed just before the click.
@@ -44,7 +44,7 @@ def put(key: str, value: object) -> None:
 
 
 def forget(*starts: str) -> None:
-    """Empty the inputs whose keys start so."""
+    """Empty the inputs whose keys have one of these prefixes."""
     for key in [key for key in _kept() if key.startswith(starts)]:
         del _kept()[key]
 
@@ -109,7 +109,8 @@ def tabs(key: str, views: Mapping[str, Callable[..., None]], *arguments: object,
 
 def files(label: str, key: str, *, several: bool = False) -> list["UploadedFile"]:
     """Uploads, each listed with a way to remove it. Streamlit's own list is lost when the page is left."""
-    held, turn = Field[list["UploadedFile"]](key, []), Field(f"turn of {key}", 0)
+    held = Field[list["UploadedFile"]](key, [])
+    turn = Field(f"turn of {key}", 0)
     widget = _widget_key(key, turn.value)
 
     def take() -> None:
@@ -139,7 +140,8 @@ def grid(
     """A table to type or paste in. If `rewritten` makes other rows of it, the grid goes on from those."""
     rows, start = Field(key, blank), Field(f"{key} start", blank)
     if (widget := Field(f"{key} widget", "none yet").value) not in st.session_state:  # it is new, or back in view
-        put(f"{key} widget", widget := _widget_key(key, secrets.token_hex(4)))
+        widget = _widget_key(key, secrets.token_hex(4))
+        put(f"{key} widget", widget)
         put(start.key, rows.value.reset_index(drop=True))
     with st.container(key="grid"):
         typed = st.data_editor(
@@ -166,7 +168,7 @@ def _some_of(widget: Callable[..., object], key: str, options: Mapping[T, str], 
 
 
 def _with_options(widget: Callable[..., object], options: Mapping[T, str]) -> Callable[..., object]:
-    """Streamlit knows an option by its text, so the second of two that read the same could not be chosen."""
+    """Give a widget its options. Equal labels get their values added, since Streamlit tells options apart by text."""
     counts = Counter(options.values())
     labels = {value: f"{label} ({value})" if counts[label] > 1 else label for value, label in options.items()}
     return partial(widget, options=list(options), format_func=labels.__getitem__)
@@ -182,7 +184,9 @@ def _following(widget: Callable[..., object], key: str, saved: T, *shape: object
 
 
 def _draw(widget: Callable[..., object], key: str, default: T, *shape: object) -> Field[T]:
-    field, widget_key = Field(key, default), _widget_key(key, *shape)
+    """Draw a widget that shows and updates the kept value. A change in `shape`, such as its options, makes it anew."""
+    field = Field(key, default)
+    widget_key = _widget_key(key, *shape)
     if widget_key not in st.session_state or st.session_state[widget_key] != field.value:
         st.session_state[widget_key] = field.value
     widget(key=widget_key, on_change=lambda: put(key, st.session_state[widget_key]))
@@ -195,7 +199,7 @@ def _drop_unless(key: str, fits: Callable[[Any], bool]) -> None:
 
 
 def _widget_key(key: str, *shape: object) -> str:
-    """Another for each workspace, or the browser would send what was typed for the last one."""
+    """Streamlit's key for an input. It differs by workspace, or the browser would resend what was typed before."""
     return f"field {st.session_state.setdefault('fields token', secrets.token_hex(4))} {hash((key, *shape))}"
 
 

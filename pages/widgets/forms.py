@@ -35,7 +35,7 @@ class Form:
         seen: Collection[str] = (),
         then: Callable[["Plan"], object] | None = None,
     ) -> None:
-        """The form is emptied only once the edit is saved."""
+        """Draw the box for a reason, and the button that saves `edit`. The form is emptied only once that is saved."""
 
         def finish(plan: "Plan") -> None:
             fields.forget(self.key(""))
@@ -49,7 +49,7 @@ class Form:
 
 @contextmanager
 def form(*name: object) -> Iterator[Form]:
-    """The name says what it belongs to, such as a concept's id."""
+    """Open a form. `name` says what it belongs to, such as a concept's id."""
     own = Form(repr(name))
     with st.container(key=f"form {hash(own.name)}"):
         yield own

@@ -43,7 +43,7 @@ def ask_for_name(label: str, key: str) -> None:
 
 
 def _announcement(page: st.Page) -> None:
-    """It stays until it is closed, or another edit is made, or the page is left."""
+    """Show the latest message, until it is closed, another edit is made or the page is left."""
     content = html("")
     if (announcement := st.session_state.get("announcement")) and announcement.is_for(page.title):
         words = html('<span id="{}">{}</span>', id(announcement), announcement.message)
@@ -65,7 +65,7 @@ def _workspace_panel(workspace: "osk.Workspace") -> None:
 
 
 def _free_old_models(workspace: "osk.Workspace | None") -> None:
-    """A page script's names form cycles, which keep its model alive. Collect them once the page is drawn."""
+    """Collect garbage after a rebuild, since reference cycles in a page script's globals keep the old model alive."""
     state = workspace and (workspace.path, workspace.builds)
     if st.session_state.get("last drawn") != state:
         st.session_state["last drawn"] = state

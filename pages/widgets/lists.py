@@ -42,7 +42,7 @@ def required(ticked: list[int]) -> list[int]:
 
 
 def download(label: str, make: Callable[[], bytes], name: str, *, primary: bool = False) -> None:
-    """The file is made only when it is asked for."""
+    """Draw a download button. `make` is called only when it is clicked."""
     st.download_button(
         label,
         make,

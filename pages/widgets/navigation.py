@@ -47,7 +47,7 @@ def next_step(name: str, label: str, *, primary: bool = True) -> None:
 
 
 def follow_in_browser(page: st.Page, workspace: str | None) -> None:
-    """Keep the address such that a reload returns here, and start the script that minds clicks and keys."""
+    """Keep the URL such that a reload returns here, and start habits.js, which handles clicks and keys."""
     address = {"workspace": workspace} if workspace else {}
     address |= {"concept": chosen_concept()} if page.url_path == "browse" else {}
     component = st.components.v2.component("habits", js=_HABITS, isolate_styles=False)
@@ -55,7 +55,7 @@ def follow_in_browser(page: st.Page, workspace: str | None) -> None:
 
 
 def chosen_concept() -> str:
-    """The one in the address, so that Back and Forward work; or else the last one."""
+    """The concept in the URL, so that Back and Forward work; or else the last one chosen."""
     st.session_state["concept"] = st.query_params.get("concept", st.session_state.get("concept", ""))
     return st.session_state["concept"]
 

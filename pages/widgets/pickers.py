@@ -13,7 +13,7 @@ from pages.widgets.fields import Field
 if TYPE_CHECKING:
     from ordersketch_core import Model
 
-_SECONDS_TO_READ = 0.6  # a match that came up later than this before a click came up during it
+_SECONDS_TO_READ = 0.6  # a match shown for less than this before a click counts as unseen; set by judgement
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def search_box(label: str, key: str, placeholder: str = "Type a name or an id") 
 
 
 def pick_concept(model: "Model", label: str, key: str) -> Picked:
-    """The best live match for what was typed, or another that the user then chooses. It never changes its size."""
+    """Draw a search box and its live matches, with the best one selected. The widget's size never changes."""
     with st.container(horizontal=True, vertical_alignment="bottom", key=f"picker {key}"):
         typed = search_box(label, key)
         options = {}

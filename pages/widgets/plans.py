@@ -11,6 +11,8 @@ from pages.widgets import cycles, fields, lists, markup
 from pages.widgets.markup import html
 
 _CONCERNS_ON_A_PAGE = 20
+_CHANGES_ON_A_PAGE = 25
+_MOST_CHANGES_IN_VIEW = 6  # more than these start folded
 
 
 def with_choices(plan: Plan, key: str) -> Plan:
@@ -26,13 +28,17 @@ def with_choices(plan: Plan, key: str) -> Plan:
     for concern in lists.page_of(plan.concerns, key, _CONCERNS_ON_A_PAGE):
         _show_concern(concern, plan, key, with_picture=len(plan.concerns) == 1)
     if told := list(filter(is_told, plan.net_changes)):
-        with st.expander(f"What would change ({counted(len(told), 'change')})", len(told) <= 6, type="compact"):
+        with st.expander(
+            f"What would change ({counted(len(told), 'change')})", len(told) <= _MOST_CHANGES_IN_VIEW, type="compact"
+        ):
             changes(plan.step.draft, told, f"{key} changes")
     return plan
 
 
 def changes(draft: Draft, told: Sequence[Change], key: str) -> None:
-    markup.show(markup.bullets(change_sentence(draft, change) for change in lists.page_of(told, key, 25)))
+    markup.show(
+        markup.bullets(change_sentence(draft, change) for change in lists.page_of(told, key, _CHANGES_ON_A_PAGE))
+    )
 
 
 def _show_concern(concern: Concern, plan: Plan, key: str, *, with_picture: bool) -> None:

@@ -75,7 +75,8 @@ def _read_table(incoming: "Incoming", key: str) -> "Ontology | None":
     """A plain table that leaves no doubt opens at once. Of any other, the reading is shown first."""
     from ordersketch_core.files import Doubt, as_read
 
-    file, own_key = incoming.files[0], f"{key} table {id(incoming)}"
+    file = incoming.files[0]
+    own_key = f"{key} table {id(incoming)}"
     guess = tables.previewed(file, f"{key} guess")
     if guess.is_plain and len(guess.sheets) < 2:
         with suppress(OrderSketchError):  # it is told below, beside the choices that may mend it
@@ -118,6 +119,7 @@ def _ask_about_vocabularies(incoming: "Incoming", key: str) -> dict[str, Any] | 
 
 
 def _confirmed(label: str, key: str, incoming: "Incoming", options: dict[str, Any]) -> dict[str, Any] | None:
+    """Draw a button, and return the options once it has been clicked for this very file and these options."""
     if st.button(label, type="primary"):
         st.session_state[f"{key} confirmed"] = (id(incoming), options)
     return dict(options) if st.session_state.get(f"{key} confirmed") == (id(incoming), options) else None

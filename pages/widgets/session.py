@@ -36,7 +36,7 @@ class Announcement:
     page: str = ""
 
     def is_for(self, page: str) -> bool:
-        """It belongs to the first page that shows it, until another is drawn."""
+        """Whether to show it on this page. The first page to ask claims it, and it expires once another asks."""
         self.page = page if self.page in ("", page) else "none"
         return self.page == page
 
@@ -46,7 +46,8 @@ def library() -> Library:
 
 
 def current() -> "osk.Workspace | None":
-    visitor, linked = visit(), st.query_params.get("workspace", "")
+    visitor = visit()
+    linked = st.query_params.get("workspace", "")
     if linked and linked != st.session_state.get("linked"):  # the address changed, as it does by Back
         if not (path := library().path(linked)) and not IS_DEMO:
             st.session_state["workspace"] = None
@@ -70,7 +71,7 @@ def current() -> "osk.Workspace | None":
 
 
 def begin_drawing(workspace: "osk.Workspace") -> None:
-    position = workspace.position  # first, so that another tab's edit can only make it too old
+    position = workspace.position  # read before the draft, so another tab's edit in between makes the page stale
     has_moved = "shown" in st.session_state and shown().position != position
     is_explained = (announcement := st.session_state.get("announcement")) and not announcement.page
     if has_moved and not is_explained:
@@ -111,7 +112,7 @@ def announce(message: str, tone: markup.Tone = "success") -> None:
 
 
 def remembered(name: str, inputs: object, compute: Callable[[], T]) -> T:
-    """This tab's last result of that name, unless its inputs have changed. It never leaves memory."""
+    """Cache one result under `name`, in this tab's memory only. It is computed again when `inputs` change."""
     key = f"remembered {name}"
     if key not in st.session_state or st.session_state[key][0] != inputs:
         st.session_state.pop(key, None)

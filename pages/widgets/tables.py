@@ -49,7 +49,7 @@ def previewed(
 
 
 def options(file: "File", key: str, purpose: "Purpose") -> "ReadOptions | None":
-    """For notes, pairs and counts. None while a column that is needed has not been chosen."""
+    """Ask how to read a table of notes, pairs or counts. Returns None until each needed column is chosen."""
     guess = previewed(file, f"{key} guess", None, purpose)
     with st.expander("How the table was read", True, type="compact"):
         shown = ask(file, key, f"{key} {id(file)}", guess, purpose)
@@ -59,7 +59,10 @@ def options(file: "File", key: str, purpose: "Purpose") -> "ReadOptions | None":
 
 
 def ask(file: "File", name: str, key: str, guess: "Preview", purpose: "Purpose | None" = None) -> "Preview":
-    """Each choice starts the later ones afresh. Previews are remembered under `name`, and choices under `key`."""
+    """Ask for the sheet, the header row and the columns. Each choice resets the later ones.
+
+    Previews are remembered under `name`, and choices under `key`.
+    """
     shown = guess
     if guess.rivals:
         tell(["Several sheets hold a table. Only the one that is chosen below is read."])
@@ -67,7 +70,8 @@ def ask(file: "File", name: str, key: str, guess: "Preview", purpose: "Purpose |
         if len(guess.sheets) > 1:
             sheet = fields.select("Sheet", f"{key} sheet", {sheet: sheet for sheet in guess.sheets}, width=220).value
             options = replace(shown.options, sheet=sheet, header_row=None)
-            shown, key = previewed(file, f"{name} sheet", options, purpose), f"{key} {sheet}"
+            shown = previewed(file, f"{name} sheet", options, purpose)
+            key = f"{key} {sheet}"
         rows = {number: f"Row {number}: {', '.join(filter(None, row))[:60]}" for number, row in shown.top.items()}
         rows = {0: "No row: the table has no header"} | rows
         row = fields.select("The columns are named in", f"{key} header", rows, shown.header.number).value
@@ -93,7 +97,8 @@ def _first_rows(shown: "Preview") -> None:
 
 
 def _one_column_each(shown: "Preview", key: str) -> dict[str, list[str]]:
-    headers, roles = {"": "No column"} | {header: header for header in shown.rows.columns}, {}
+    headers = {"": "No column"} | {header: header for header in shown.rows.columns}
+    roles = {}
     with st.container(horizontal=True):
         for role, title in shown.titles.items():
             if header := fields.select(
@@ -107,7 +112,8 @@ def _one_column_each(shown: "Preview", key: str) -> dict[str, list[str]]:
 def _ontology_columns(shown: "Preview", key: str) -> dict[str, list[str]]:
     from ordersketch_core.files import ROLES_OF_SEVERAL_COLUMNS
 
-    headers, roles = {header: header for header in shown.rows.columns}, {}
+    headers = {header: header for header in shown.rows.columns}
+    roles = {}
     _first_rows(shown)
     offers, usual = st.container(), st.columns(3)
     others = st.expander("Other kinds of column", type="compact").columns(3)

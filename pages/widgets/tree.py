@@ -22,8 +22,9 @@ _ROW = '<div class="osk-row" style="padding-left:{}rem" aria-current="{}"><span>
 
 def tree(model: "Model", chosen: str | None) -> None:
     roots = model.roots()
-    first_unfolded = dict.fromkeys(["", *roots["id"][: 1 if len(roots) == 1 else 0]], _PAGE)
-    shown: dict[str, int] = st.session_state.setdefault("unfolded", first_unfolded)  # children, by parent
+    first_unfolded = dict.fromkeys(["", *roots["id"]] if len(roots) == 1 else [""], _PAGE)
+    # How many children are shown of each unfolded concept. "" stands for the parent of the roots.
+    shown: dict[str, int] = st.session_state.setdefault("unfolded", first_unfolded)
     if chosen and chosen != st.session_state.get("unfolded to"):
         st.session_state["unfolded to"] = chosen
         way = _way_down(model, roots, chosen, shown)
@@ -42,7 +43,8 @@ def tree(model: "Model", chosen: str | None) -> None:
         for child in visible.itertuples():
             can_unfold = child.children and child.id not in path and len(path) < _DEEPEST
             unfolded = can_unfold and child.id in shown
-            sign = action("toggle", child.id, *(("▾", "Fold") if unfolded else ("▸", "Unfold"))) if can_unfold else ""
+            arrow, title = ("▾", "Fold") if unfolded else ("▸", "Unfold")
+            sign = action("toggle", child.id, arrow, title) if can_unfold else ""
             label = naming.link(child.id) + (markup.badge("loop") if child.in_loop else "")
             yield html(_ROW, indent, str(child.id == chosen).lower(), sign, label)
             if unfolded:

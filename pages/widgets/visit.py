@@ -34,7 +34,8 @@ class OwnVisit:
 
     def open(self, path: Path) -> "osk.Workspace":
         try:
-            (workspace := _shared_by_tabs(path)).refresh()
+            workspace = _shared_by_tabs(path)
+            workspace.refresh()
             return workspace
         except WorkspaceError:  # its file may have been replaced by another workspace
             _shared_by_tabs.clear(path)

@@ -21,13 +21,15 @@ from ordersketch_core.hierarchy.graph import Hierarchy
 Writer = Callable[[Embedding, IO[bytes]], None]
 
 _ROWS_AT_ONCE = 50_000
-_FORMULA = r"^\s*(?:[=@]|[-+].*[^\d.])|^[\t\r]"  # a signed number is none
+_PAIRS_AT_ONCE = 1_000_000  # of the closure, on average
+_FORMULA = r"^\s*(?:[=@]|[-+].*[^\d.])|^[\t\r]"  # what a spreadsheet would run; a signed number is safe
 _CLOSURE = pa.schema({"descendant": TEXT, "ancestor": TEXT, "distance": pa.int32()})
 
 
 def fingerprint(hierarchy: Hierarchy) -> str:
     """A digest of the ids and links, which with the settings decide every vector. Row order is no part of it."""
-    hashes, (children, parents) = hierarchy.ontology.id_index.hashes[: len(hierarchy)], hierarchy.edges
+    hashes = hierarchy.ontology.id_index.hashes[: len(hierarchy)]
+    children, parents = hierarchy.edges
     digest = hashlib.sha256()
     for part in (hashes, mixed(mixed(hashes[children]) + hashes[parents])):
         digest.update(np.sort(part).astype("<u8").tobytes())
@@ -66,7 +68,8 @@ def write_npz(embedding: Embedding, stream: IO[bytes]) -> None:
 
 
 def write_parquet(embedding: Embedding, stream: IO[bytes]) -> None:
-    hierarchy, sizes = embedding.hierarchy, embedding.hierarchy.upper_sets.sizes
+    hierarchy = embedding.hierarchy
+    sizes = hierarchy.upper_sets.sizes
 
     def batch(part: slice) -> pa.Table:
         groups = hierarchy.group[part]
@@ -97,7 +100,7 @@ def write_closure_parquet(embedding: Embedding, stream: IO[bytes]) -> None:
 
 
 def check_closure_csv(embedding: Embedding) -> None:
-    """A mark before an id would keep a spreadsheet from running it, but SQL would no longer join on it."""
+    """Refuse ids that a spreadsheet would run as formulas. They cannot be escaped, as that would break SQL joins."""
     ids = embedding.hierarchy.ontology.ids[: len(embedding.hierarchy)]
     if len(formulas := ids.filter(pc.match_substring_regex(ids, _FORMULA))):
         raise WriteError(f"A spreadsheet would run the id “{formulas[0]}” as a formula. Save the closure as Parquet.")
@@ -118,7 +121,8 @@ CLOSURE_WRITERS: dict[str, Writer] = {".parquet": write_closure_parquet, ".csv":
 
 def _closure(hierarchy: Hierarchy) -> Iterator[pa.Table]:
     ids = hierarchy.ontology.ids
-    for part in _parts(hierarchy, max(1, 1_000_000 * len(hierarchy) // max(1, hierarchy.descendant_counts.sum()))):
+    concepts_at_once = max(1, _PAIRS_AT_ONCE * len(hierarchy) // max(1, hierarchy.descendant_counts.sum()))
+    for part in _parts(hierarchy, concepts_at_once):
         reached, distances = hierarchy.above(np.arange(part.start, part.stop))
         yield pa.table([ids.take(reached.owners + part.start), ids.take(reached.items), distances], schema=_CLOSURE)
 
@@ -153,6 +157,7 @@ def _word2vec_keys(ids: Texts) -> Texts:
 
 @kernel
 def _print_rows(keys: Buffers, vectors: Array, text: Array) -> int:
+    """Write a line of ASCII into `text` for each key and its vector of integers. Returns the number of bytes."""
     offsets, data = keys
     end = 0
     for row in range(len(vectors)):
@@ -161,7 +166,7 @@ def _print_rows(keys: Buffers, vectors: Array, text: Array) -> int:
             end += 1
         for value in vectors[row]:
             text[end], text[end + 1] = ord(" "), ord("-")
-            end += 1 + int(value < 0)
+            end += 1 + int(value < 0)  # otherwise the first digit overwrites the minus sign
             size, unit = abs(int(value)), 1
             while unit * 10 <= size:
                 unit *= 10

@@ -33,12 +33,12 @@ def _guess(sheet: Sheet, headed: Roles) -> Roles:
     worded = [column for column in terms if not pc.all(pc.utf8_is_digit(sheet.columns[column])).as_py()]
     terms = worded if len(worded) >= sum(not columns for columns in ends.values()) else terms  # not a row's number
     if len(terms) == 3 and label == list(sheet.columns)[2:3]:
-        del terms[1]
+        del terms[1]  # BLESS's class
     narrower = ends["narrower"] or terms[:1]
     return {
         "label": label,
         "narrower": narrower,
-        "broader": ends["broader"] or [at for at in terms if [at] != narrower],
+        "broader": ends["broader"] or [column for column in terms if [column] != narrower],
     }
 
 

@@ -58,7 +58,7 @@ class Notes:
 
 
 def _guess(sheet: Sheet, headed: Roles) -> Roles:
-    """The notes are the longest column that could be; they are named by the first column, failing a better."""
+    """The column with the most text holds the notes. A column headed as a name, or else the first, names them."""
     text = max(headed["text"] or sheet.columns, key=lambda at: pc.sum(pc.binary_length(sheet.columns[at])).as_py() or 0)
     others = (cells for column, cells in sheet.columns.items() if column != text)
     if not sheet.header.number and any(matching(cells, _RUNNING_TEXT).any() for cells in others):

@@ -25,8 +25,9 @@ from ordersketch_core.similarity.information import Information
 
 _STEM = "(?:id|concept|term|word|code|label)"
 _NUMBER = r"[0-9]+(?:\.[0-9]+)?(?:[Ee][+-]?[0-9]{1,2})?"
-# As HPO's annotations write it: none of the patients, or the term Excluded.
+# A frequency of zero, as HPO's annotations write it: 0%, 0/12, or the id of the term Excluded.
 _NEVER = r"^(?:0+(?:[.,]0+)?\s*%?|0+/\d+|HP:0040285)$"
+_SAMPLED_CELLS = 100
 
 
 def pairs_to_score(model: Model) -> Purpose:
@@ -177,4 +178,4 @@ def _is_concept(model: Model, cell: str) -> bool:
 
 def _concept_count(model: Model, sheet: Sheet, column: int) -> int:
     """How many of a column's first cells name a concept."""
-    return int((model.lookup.resolve(sheet.columns[column][:100]).rows >= 0).sum())
+    return int((model.lookup.resolve(sheet.columns[column][:_SAMPLED_CELLS]).rows >= 0).sum())
