@@ -5,7 +5,7 @@ import sys
 
 NAMES = (
     *("rebuild", "reading", "editing", "similarity", "alignment", "tagging", "scale", "pages"),
-    *("order_quality", "cuts", "similarity_codes", "placing"),
+    *("order_quality", "cuts", "similarity_codes", "placing", "mapping", "negation"),
 )
 
 if unknown := set(sys.argv[1:]) - set(NAMES):

@@ -15,6 +15,7 @@ import networkx as nx
 import numpy as np
 
 from benchmarks.fetch import fetch
+from benchmarks.fitting import network
 from benchmarks.measure import DATA, heading, row
 from benchmarks.synthetic import synthetic
 from ordersketch_core.base.errors import ReadError
@@ -148,30 +149,14 @@ def choices(graph: nx.DiGraph, planted: set[Link]) -> Iterator[tuple[np.ndarray,
             yield clues[ring], np.array([[*clues[tangle.links[link]], *after] for link, after in rivals])
 
 
-def network(choices: list[np.ndarray], seed: int) -> np.ndarray:
-    """Weights under which the first row of each choice is likeliest, as one of several to be summed."""
-    from scipy.optimize import minimize
-
-    rows, sizes = np.vstack(choices), np.array([len(choice) for choice in choices])
-    owners, firsts = np.repeat(np.arange(len(sizes)), sizes), sizes.cumsum() - sizes
-    mean, spread = rows.mean(0), rows.std(0)
-    rows = np.column_stack([(rows - mean) / spread, np.ones(len(rows))]).astype(np.float32)
-
-    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        weights = flat.reshape(UNITS, -1).astype(np.float32)
-        hidden = np.maximum(rows @ weights[:, :-1].T, 0)
-        scores = (hidden @ weights[:, -1]).astype(float)
-        odds = np.exp(scores - scores[firsts][owners])
-        totals = np.bincount(owners, odds)
-        errors = (odds / totals[owners]).astype(np.float32)
-        errors[firsts] -= 1
-        slope = np.column_stack([((hidden > 0).T * errors) @ rows * weights[:, -1:], errors @ hidden])
-        return np.log(totals).sum() + PENALTY * flat @ flat, slope.ravel() + 2 * PENALTY * flat
-
-    start = np.random.default_rng(seed).normal(0, 0.1, UNITS * (rows.shape[1] + 1))
-    weights = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150}).x
-    inputs, bias, output = np.hsplit(weights.reshape(UNITS, -1), [-2, -1])
-    return np.hstack([inputs / spread, bias - inputs @ (mean / spread)[:, None], output / NETWORKS])
+def ensemble(choices: list[np.ndarray]) -> np.ndarray:
+    """The mean of several networks, under which the first row of each choice is likeliest."""
+    rows, sizes = np.vstack(choices).astype(np.float32), np.array([len(choice) for choice in choices])
+    is_first = np.isin(np.arange(len(rows)), sizes.cumsum() - sizes)
+    settings = {"units": UNITS, "penalty": PENALTY, "may_be_none": False}
+    weights = np.vstack([network(rows, sizes, is_first, seed=seed, **settings) for seed in range(NETWORKS)])
+    weights[:, -1] /= NETWORKS
+    return weights
 
 
 def fit(folder: Path) -> None:
@@ -183,10 +168,7 @@ def fit(folder: Path) -> None:
     for seed, source in enumerate(random.choices(sources, [4, 2, 3, 1], k=SLICES), 1000):
         if len((graph := reshaped(random.choice(source), random)).edges) >= 2 * PLANTED:
             found += choices(graph, plant(graph, random.choices(SAMPLINGS, [2, 1, 1])[0], seed))
-    first_sight, review = (
-        np.vstack([network([one for one in stage if len(one) > 1], seed) for seed in range(NETWORKS)])
-        for stage in zip(*found, strict=True)
-    )
+    first_sight, review = (ensemble([one for one in stage if len(one) > 1]) for stage in zip(*found, strict=True))
     np.savez(WEIGHTS, first_sight=first_sight, review=review)
 
 

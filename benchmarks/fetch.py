@@ -16,8 +16,8 @@ FILES = {
 }
 
 
-def fetch() -> Path:
-    for package, names in FILES.items():
+def fetch(files: dict[str, list[str]] = FILES) -> Path:
+    for package, names in files.items():
         if all((CACHE / name).exists() for name in names):
             continue
         with tempfile.TemporaryDirectory() as folder:

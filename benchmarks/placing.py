@@ -2,19 +2,20 @@
 
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
-from pathlib import Path
+from itertools import chain
 
 import numpy as np
-from scipy.optimize import minimize
 
 import ordersketch_core as osk
 from benchmarks import measure
+from benchmarks.fitting import network
 from benchmarks.synthetic import synthetic
+from benchmarks.vocabularies import DISEASES, MONDO, packaged
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.hierarchy.graph import Hierarchy
-from ordersketch_core.matching.placing import Placer
+from ordersketch_core.matching.placing import WEIGHTS, Placer, as_table
 from ordersketch_core.ontology.assembly import live_first, with_column
 
 CACHE = measure.ROOT / ".data_cache"
@@ -43,7 +44,7 @@ def trials(ontology: osk.Ontology, count: int, seed: int) -> Iterator[Trial]:
     for start in range(0, len(chosen), step):
         hidden = chosen[start : start + step]
         rest = without(ontology, hidden)
-        placer = Placer(Hierarchy(rest), rest.terms)
+        placer = Placer(Hierarchy(rest))
         for row in hidden:
             parents = ontology.ids.take(hierarchy.parents[row])
             yield placer, ontology.labels[row].as_py(), rest.rows(parents), parents.to_pylist()
@@ -76,31 +77,15 @@ def fit() -> None:
     for placer, label, parents, _ in chain(*sources):
         rows, clues = placer.clues(label)
         if len(rows):
-            widths = {name: len(values) for name, values in clues.items()}
-            tables.append(np.array([*chain(*clues.values())], np.float32).T)
+            tables.append(as_table(clues).astype(np.float32))
             truths.append(np.isin(rows, parents))
-    sizes = np.array([len(truth) for truth in truths])
-    table, true, starts = np.vstack(tables), np.concatenate(truths), np.cumsum(sizes) - sizes
-    scale, missed = np.append(table.std(0)[:-1], 1), np.add.reduceat(true, starts) == 0
-    table /= scale
-
-    def loss(weights: Array) -> tuple[float, Array]:
-        odds = np.exp((table @ weights.astype(np.float32)).clip(-60, 60), dtype=float)
-        every, right = np.add.reduceat(odds, starts) + 1, np.add.reduceat(odds * true, starts) + missed
-        slopes = odds / np.repeat(every, sizes) - odds * true / np.repeat(right, sizes)
-        shrunk = np.append(weights[:-1], 0)  # all but the constant
-        return np.log(every / right).sum() + 10 * shrunk @ shrunk, slopes.astype(np.float32) @ table + 20 * shrunk
-
-    fitted = minimize(loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B").x / scale
-    weights = iter(fitted.round(2).tolist())
-    for name, width in widths.items():
-        print(f'    "{name}": {tuple(islice(weights, width))},')
+    choices = np.vstack(tables), np.array([len(truth) for truth in truths]), np.concatenate(truths)
+    np.savez(WEIGHTS, placing=network(*choices, units=16, penalty=10, seed=0, may_be_none=True))
 
 
-def accuracy(title: str, files: dict[str, Path]) -> None:
+def accuracy(title: str, ontologies: dict[str, osk.Ontology]) -> None:
     measure.heading(title, ("Ontology", "Concepts", "Hidden leaves", "First", "In 5", "In 10"))
-    for name, path in files.items():
-        ontology = osk.read(path)
+    for name, ontology in ontologies.items():
         ranks = [
             min(np.flatnonzero(placer.suggest(label)["id"].isin(parents)), default=10)
             for placer, label, _, parents in trials(ontology, 1000, 2)
@@ -109,16 +94,21 @@ def accuracy(title: str, files: dict[str, Path]) -> None:
 
 
 def speed(name: str, ontology: osk.Ontology) -> None:
-    hierarchy, terms = Hierarchy(ontology), ontology.terms
-    placer = Placer(hierarchy, terms)
+    placer = Placer(Hierarchy(ontology))
     labels = ontology.labels.take(np.random.default_rng(0).integers(len(ontology), size=100)).to_pylist()
     times = [1000 * measure.best(partial(placer.suggest, f"severe {label}"), 1) for label in labels]
-    measure.row(name, measure.best(lambda: Placer(hierarchy, terms), 3), *np.percentile(times, [50, 95]))
+    measure.row(
+        name,
+        measure.best(lambda: Placer(Hierarchy(replace(ontology))).suggest("pain"), 3),
+        *np.percentile(times, [50, 95]),
+    )
 
 
 def main() -> None:
-    accuracy("A true parent of a hidden leaf: ontologies that the weights were fitted on", FITTED_ON)
-    accuracy("A true parent of a hidden leaf: other ontologies", UNSEEN)
+    fitted_on, unseen = ({name: osk.read(path) for name, path in files.items()} for files in (FITTED_ON, UNSEEN))
+    diseases = {"Disease Ontology": packaged(DISEASES), "Mondo": packaged(MONDO)}
+    accuracy("A true parent of a hidden leaf: ontologies that the weights were fitted on", fitted_on)
+    accuracy("A true parent of a hidden leaf: other ontologies", diseases | unseen)
     measure.heading("Speed of placing", ("Ontology", "Index (s)", "Median suggestion (ms)", "95th centile (ms)"))
     speed("HPO", osk.read(FITTED_ON["HPO"]))
     speed("500,000 concepts", synthetic())

@@ -1,4 +1,4 @@
-"""The tagger's quality on the development part of GSC+, and its speed beside FastHPOCR."""
+"""The tagger's quality on GSC+, and its speed beside FastHPOCR."""
 
 import contextlib
 import io
@@ -13,12 +13,13 @@ from benchmarks.synthetic import synthetic
 PHENOTYPIC_ABNORMALITY = "HP:0000118"
 
 
-def gsc_plus(folder: Path) -> tuple[list[str], list[set[str]]]:
-    """The abstracts, and the ids that GSC+'s authors labelled in each."""
-    records = [
-        block.splitlines()
-        for block in (folder / "tagging" / "GSCplus_dev_gold.tsv").read_text("utf-8").strip().split("\n\n")
-    ]
+def gsc_plus(folder: Path, held_out: bool = False) -> tuple[list[str], list[set[str]]]:
+    """Abstracts, and the ids that GSC+'s authors labelled in each: 62 for development, or 40 others."""
+    dev, more = (
+        [block.splitlines() for block in (folder / "tagging" / name).read_text("utf-8").strip().split("\n\n")]
+        for name in ("GSCplus_dev_gold.tsv", "GSCplus_more_gold.tsv")
+    )
+    records = more[1::2] if held_out else dev + more[::2]
     return [record[1] for record in records], [{line.split("\t")[3] for line in record[2:]} for record in records]
 
 
@@ -56,14 +57,16 @@ def fast_hpo_cr() -> object:
 
 
 def main() -> None:
-    hpo, (abstracts, gold), peer = osk.read(fetch() / "hp.obo"), gsc_plus(measure.DATA), fast_hpo_cr()
+    hpo, (abstracts, _), peer = osk.read(fetch() / "hp.obo"), gsc_plus(measure.DATA), fast_hpo_cr()
     model = osk.build(hpo)
-    measure.heading("GSC+, development part (22 abstracts)", ["Tagger", "Precision", "Recall", "F1"])
-    measure.row("OrderSketch", *document_scores(model, gold, tagged_ids(model, abstracts)))
-    measure.row(
-        "FastHPOCR",
-        *document_scores(model, gold, [{found.hpoUri for found in peer.annotate(text)} for text in abstracts]),
-    )
+    measure.heading("GSC+", ["Part", "Tagger", "Precision", "Recall", "F1"])
+    for part, (texts, gold) in {
+        "Development": gsc_plus(measure.DATA),
+        "Held out": gsc_plus(measure.DATA, True),
+    }.items():
+        theirs = [{found.hpoUri for found in peer.annotate(text)} for text in texts]
+        measure.row(part, "OrderSketch", *document_scores(model, gold, tagged_ids(model, texts)))
+        measure.row(part, "FastHPOCR", *document_scores(model, gold, theirs))
 
     # Definitions are mixed in, so that the text is not the same few words again and again.
     notes = random.Random(0).choices(abstracts * 100 + hpo.concepts["definition"].tolist(), k=20_000)

@@ -1,6 +1,7 @@
 """The model: everything computed from one ontology, behind the verbs that pages and scripts use."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable
+from threading import Lock
 from time import perf_counter
 from typing import Any, TypeVar
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ordersketch_core.base import limits, progress
-from ordersketch_core.base.arguments import checked
+from ordersketch_core.base.arguments import checked, expect_columns
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.errors import UsageError
 from ordersketch_core.base.kernels import take_rows
@@ -20,6 +21,7 @@ from ordersketch_core.hierarchy import tables
 from ordersketch_core.hierarchy.code_lists import codes_beneath
 from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.hierarchy.lookup import Ids, Index, Lookup, as_texts
+from ordersketch_core.matching.mapper import Mapper
 from ordersketch_core.matching.placing import Placer
 from ordersketch_core.notes import questions as notes
 from ordersketch_core.notes.tagger import Tagger
@@ -78,6 +80,7 @@ class Model:
         self.ontology, self.dim, self.seed, self.relation = ontology, int(dim), int(seed), relation
         self.timings: dict[str, float] = {}  # seconds, by stage
         self._made: dict[Hashable, Any] = {}
+        self._making: dict[Hashable, Lock] = {}
         self.hierarchy = self._timed("Finding loops", lambda: Hierarchy(ontology, relation))
         self._timed("Collecting upper sets", lambda: self.hierarchy.upper_sets)
         self.embedding = self._timed(
@@ -698,14 +701,15 @@ class Model:
 
     @checked
     def search(self, query: str, limit: int = 20) -> pd.DataFrame:
-        """Find concepts by the starts of the words in a label, synonym or id.
+        """Find concepts by the starts of the words in a label, synonym, id or xref; and after those, by `map_terms`.
 
         Args:
             query: What was typed.
             limit: The most concepts to list.
 
         Returns:
-            A table with id, label, `matched` (the name that fits) and `retired`, best first.
+            A table with id, label, `matched` (the name that fits), `retired`, and `near`, which is true where the name
+            only resembles what was typed. The best come first.
 
         Raises:
             WrongTypeError: If an argument is of another type.
@@ -714,16 +718,44 @@ class Model:
             >>> model = osk.build(osk.read(osk.sample()))
             >>> model.search("vir pneu")["label"].tolist()[:1]
             ['Viral pneumonia']
+            >>> model.search("hypertenison").loc[0, ["label", "near"]].tolist()
+            ['Hypertension', np.True_]
         """
-        return self.lookup.search.find(query, limit)
+        found = self.lookup.search.find(query, limit).assign(near=False)
+        return found if len(found) >= limit else self._mapper().with_near(found, query, limit)
 
     @checked
-    def tag(self, texts: str | Iterable[str], *, inexact: bool = False) -> pd.DataFrame:
+    def map_terms(self, texts: str | Iterable[str], k: int = 5) -> pd.DataFrame:
+        """Rank the concepts that each text may mean, through typing errors, word order, abbreviations and lay words.
+
+        Args:
+            texts: One text, or several.
+            k: The most concepts to list for each, up to 24.
+
+        Returns:
+            A table with `row` (the text's position), text, `rank` (from 1), id, label, `score` (the estimated chance
+            that the concept is the one) and `sure`. A sure match keeps the text's meaning, and may be accepted unseen.
+            A text that resembles nothing has no row.
+
+        Raises:
+            UsageError: If `k` is out of range.
+            WrongTypeError: If one is not text.
+
+        Example:
+            >>> model = osk.build(osk.read(osk.sample()))
+            >>> model.map_terms(["failure of the heart", "hypertenison"], k=1)[["label", "sure"]].values.tolist()
+            [['Heart failure', True], ['Hypertension', False]]
+        """
+        return self._mapper().map(as_texts(texts), k)
+
+    @checked
+    def tag(self, texts: str | Iterable[str], *, inexact: bool = False, sentences: bool = False) -> pd.DataFrame:
         """Find the concepts that notes mention.
 
         Args:
             texts: One note, or several.
             inexact: Whether related, broad and narrow synonyms match too.
+            sentences: Whether to add each mention's `sentence` as written, or of a long one 300 characters.
 
         Returns:
             A row for each mention: `document` (the note's position), start, end, id, label, text, and `status`, which
@@ -737,9 +769,8 @@ class Model:
             >>> model.tag("Heart attack last year. No fever.")[["label", "status"]].values.tolist()
             [['Myocardial infarction', 'affirmed'], ['Fever', 'negated']]
         """
-        return self._once(("tagger", inexact), lambda: Tagger(self.hierarchy, self.ontology.terms, inexact)).tag(
-            as_texts(texts)
-        )
+        tagger = self._once(("tagger", inexact), lambda: Tagger(self.hierarchy, self.ontology.terms, inexact))
+        return tagger.tag(as_texts(texts), sentences)
 
     @checked
     def mentions_beneath(
@@ -753,7 +784,8 @@ class Model:
             statuses: The statuses of the mentions that count. By default, affirmed.
 
         Returns:
-            Those mentions, each with the `chain` of labels that says why, and whether that passes through a loop.
+            Those mentions with all their columns, `sentence` included. Each gains the `chain` of labels that says why,
+            and `in_loop`: whether that passes through a loop.
 
         Raises:
             UnknownConceptError: If `id_or_term` names no live concept.
@@ -767,6 +799,40 @@ class Model:
         return notes.beneath(
             self.hierarchy, notes.with_status(mentions, statuses), self.lookup.senses(id_or_term).items
         )
+
+    @checked
+    def missed_beneath(
+        self,
+        texts: str | Iterable[str],
+        answer: pd.DataFrame,
+        id_or_term: str,
+        statuses: Collection[str] = notes.AFFIRMED,
+    ) -> pd.DataFrame:
+        """Find what related, broad and narrow synonyms would add to an answer, in the notes that it lacks.
+
+        Args:
+            texts: The notes.
+            answer: What `mentions_beneath` found in them.
+            id_or_term: The broader concept that was asked for.
+            statuses: The statuses of the mentions that count. By default, affirmed.
+
+        Returns:
+            The further mentions, as from `mentions_beneath`.
+
+        Raises:
+            UnknownConceptError: If `id_or_term` names no live concept.
+
+        Example:
+            >>> model, texts = osk.build(osk.read(osk.sample())), ["Heart attack.", "Known CHF."]
+            >>> answer = model.mentions_beneath(model.tag(texts), "heart disease")
+            >>> model.missed_beneath(texts, answer, "heart disease")[["document", "text"]].values.tolist()
+            [[1, 'CHF']]
+        """
+        expect_columns("answer", answer, "document")
+        written = as_texts(texts)
+        rest = np.setdiff1d(np.arange(len(written)), answer["document"])
+        found = self.mentions_beneath(self.tag(written.take(rest), inexact=True), id_or_term, statuses)
+        return found.assign(document=rest[found["document"]])
 
     @checked
     def note_vectors(self, texts: str | Iterable[str], statuses: Collection[str] = notes.AFFIRMED) -> Array:
@@ -837,11 +903,11 @@ class Model:
             >>> "Viral pneumonia" in model.suggest_parents("Measles pneumonia")["label"].tolist()
             True
         """
-        return self._placer().suggest(label, count)
+        return self._once("placer", lambda: Placer(self.hierarchy)).suggest(label, count)
 
     @checked
     def namesakes(self, label: str) -> pd.DataFrame:
-        """List the concepts that a new label seems to name already, in another order, number or spelling.
+        """List the concepts that a new label seems to name already, in other words or with a typing error.
 
         Args:
             label: The new label.
@@ -857,17 +923,18 @@ class Model:
             >>> model.namesakes("heart attacks")["label"].tolist()
             ['Myocardial infarction']
         """
-        return self._placer().existing(label)
+        return self._mapper().namesakes(label)
 
-    def _placer(self) -> Placer:
-        return self._once("placer", lambda: Placer(self.hierarchy, self.ontology.terms))
+    def _mapper(self) -> Mapper:
+        return self._once("mapper", lambda: Mapper(self.hierarchy))
 
     def _similarity_codes(self, bits: int, method: str) -> Array:
         return self._once(("codes", bits, method), lambda: similarity_codes(self.measures, bits, self.seed, method))
 
     def _once(self, key: Hashable, make: Callable[[], T]) -> T:
-        if key not in self._made:
-            self._made[key] = make()
+        with self._making.setdefault(key, Lock()):  # another thread may be at it already
+            if key not in self._made:
+                self._made[key] = make()
         return self._made[key]
 
     def _timed(self, stage: str, compute: Callable[[], T]) -> T:

@@ -29,6 +29,7 @@ def warm_up() -> None:
     ontology = assemble(concepts, links, {"concept": ids[:1], "kind": ["synonym:exact"], "value": ["Top"]})
     model = osk.build(read_bytes("example.obo", write_bytes(ontology, ".obo")))
     model.search("left")
+    model.search("lfet findng")
     model.hypernyms("Top")
     _ = [loop.suggested_cuts for loop in model.loops]
     model.evaluate().summary()

@@ -4,21 +4,22 @@ import streamlit as st
 
 from pages.widgets import adding, concept_view, editor, fields, markup, naming, navigation, session
 from pages.widgets.markup import badge, faint, html
-from pages.widgets.pickers import search_box
+from pages.widgets.pickers import search, search_box
 from pages.widgets.tree import tree
 
 MOST_RESULTS = 20
 
 
 def results(query: str) -> None:
-    found = session.remembered("search", (model.hierarchy, query), lambda: model.search(query, MOST_RESULTS + 1))
+    found = session.remembered("search", (model.hierarchy, query), lambda: search(model, query, MOST_RESULTS + 1))
     if found.empty:
         st.caption("Nothing matches. Try fewer letters, or another word.")
     rows = (
         html(
-            "<p>{}{} {}</p>",
+            "<p>{}{}{} {}</p>",
             naming.link(row.id),
             badge("retired") if row.retired else "",
+            badge("near match") if row.near else "",
             faint(row.matched if row.matched != row.label else ""),
         )
         for row in found[:MOST_RESULTS].itertuples()

@@ -8,6 +8,7 @@ import streamlit as st
 from ordersketch_core import Notes, ReadOptions, read_notes, sample
 from ordersketch_core.base import counted
 from ordersketch_core.files import NOTES, csv_bytes, is_table, note_vectors_bytes, single_note
+from ordersketch_core.notes import describe_missed
 from pages.widgets import (
     adding,
     concept_view,
@@ -21,7 +22,7 @@ from pages.widgets import (
     tables,
 )
 from pages.widgets.highlights import STATUSES
-from pages.widgets.markup import concept, faint, html
+from pages.widgets.markup import action, faint, html
 from pages.widgets.pickers import pick_concept
 from pages.widgets.visit import IS_DEMO
 
@@ -83,6 +84,12 @@ def read_one(notes: Notes, mentions: pd.DataFrame) -> None:
         markup.clickable(markup.table(["In the note", "Concept", ""], rows), "mentions")
 
 
+def go_to_note(place: str) -> None:
+    fields.put("note number", int(place) + 1)
+    fields.put("shown note", int(place))
+    fields.put("notes tab", "Read")
+
+
 def ask(notes: Notes, mentions: pd.DataFrame) -> None:
     id = pick_concept(model, "Which notes mention any kind of…", "asked").id
     statuses = fields.pills("Count mentions that are", "statuses", STATUSES, ["affirmed"]).value
@@ -92,14 +99,25 @@ def ask(notes: Notes, mentions: pd.DataFrame) -> None:
     markup.tell(
         f"Notes that mention a kind of {naming.title(id)}: {found['document'].nunique():,} of {len(notes.texts):,}."
     )
+    if not inexact:
+        missing = partial(model.missed_beneath, notes.texts, found, id, statuses)
+        with session.working():
+            missed = session.remembered("missed", (notes, model.hierarchy, id, tuple(statuses)), missing)
+        if len(missed):
+            markup.tell(describe_missed(missed), "warning")
+            st.button("Count those too", on_click=fields.put, args=("inexact", True))
     if found["in_loop"].any():
         markup.tell(concept_view.LOOP_WARNING, "warning")
     if len(found):
         rows = [
-            (row.note, html("{} {}", concept(row.id, row.text), faint(STATUSES[row.status])), row.chain)
+            (
+                action("note", row.document, row.note, "Read this note"),
+                html("{} {}", highlights.sentence(row), faint(STATUSES[row.status])),
+                row.chain,
+            )
             for row in lists.page_of(found, "answers").itertuples()
         ]
-        markup.clickable(markup.table(["Note", "Mention", "Why"], rows), "answers")
+        markup.clickable(markup.table(["Note", "Sentence", "Why"], rows), "answers", note=go_to_note)
         lists.download("Download this answer", partial(csv_bytes, found), "answer.csv")
 
 
@@ -108,7 +126,12 @@ def results(notes: Notes, mentions: pd.DataFrame) -> None:
         found = model.mention_vectors(mentions, len(notes.texts))
         return note_vectors_bytes(model, notes, found)
 
-    lists.download("Download the mentions", lambda: csv_bytes(notes.named(mentions)), "mentions.csv", primary=True)
+    lists.download(
+        "Download the mentions",
+        lambda: csv_bytes(notes.named(mentions.drop(columns="sentence"))),
+        "mentions.csv",
+        primary=True,
+    )
     st.caption(
         f"{counted(len(mentions), 'mention')}, each with its words from the note. Treat the file as patient data."
     )
@@ -130,6 +153,8 @@ with shown:
         st.stop()
     with session.working():
         mentions = session.remembered(
-            "mentions", (notes, model.hierarchy, inexact), partial(model.tag, notes.texts, inexact=inexact)
+            "mentions",
+            (notes, model.hierarchy, inexact),
+            partial(model.tag, notes.texts, inexact=inexact, sentences=True),
         )
     fields.tabs("notes tab", {"Read": read_one, "Ask": ask, "Export": results}, notes, mentions)

@@ -34,10 +34,11 @@ def choose_measure() -> str:
 
 def listed(label: str, key: str) -> Index:
     typed = fields.area(label, key, placeholder="One name or id on each line").value
-    found, problems = model.resolve([line for line in typed.splitlines() if line.strip()][:MOST_LISTED])
+    lines = [line for line in typed.splitlines() if line.strip()]
+    found, problems = model.resolve(lines[:MOST_LISTED])
     if problems:
         markup.tell(f"Left out: {some(list(problems.values()))}.", "warning")
-    if len(typed.split("\n")) > MOST_LISTED:
+    if len(lines) > MOST_LISTED:
         st.caption(f"Only the first {MOST_LISTED} are used. `ordersketch similarity` takes any number.")
     return found
 

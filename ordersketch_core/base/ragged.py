@@ -3,9 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.kernels import in_parallel, kernel
+
+MOST_PAIRS = 100  # a key that joins more pairs than this tells nothing apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,18 +45,54 @@ class Ragged:
 
     @property
     def sizes(self) -> Array:
-        return np.diff(self.starts)
+        return self.starts[1:] - self.starts[:-1]
 
     @property
     def owners(self) -> Array:
         """The row of each item."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.sizes)
 
+    @property
+    def places(self) -> Array:
+        """The place of each item within its row."""
+        return np.arange(self.starts[0], self.starts[-1]) - np.repeat(self.starts[:-1], self.sizes)
+
+    def sizes_of(self, rows: Array) -> Array:
+        return self.starts[rows + 1] - self.starts[rows]
+
     def take(self, rows: Array) -> "Ragged":
         first = self.starts[rows]
         sizes = self.starts[rows + 1] - first
         skipped = np.repeat(first - (np.cumsum(sizes) - sizes), sizes)
         return Ragged.sized(sizes, self.items[skipped + np.arange(len(skipped))])
+
+    def only(self, kept: Array) -> "Ragged":
+        """The same rows, with just the items that a mask keeps."""
+        return Ragged(np.append(0, np.cumsum(kept))[self.starts], self.items[kept])
+
+    def renumbered(self, numbers: Array) -> "Ragged":
+        return Ragged(self.starts, numbers[self.items])
+
+    def distinct(self) -> "Ragged":
+        """Each row sorted, and without repeats."""
+        return Ragged.sets(self.owners, self.items, len(self))
+
+    def totals(self, values: Array) -> Array:
+        """Each row's sum, of `values` that stand beside the items. Integers wrap round, as keys need."""
+        return self._reduced(np.add, values)
+
+    def maxima(self, values: Array) -> Array:
+        """Each row's largest, of `values` that stand beside the items; 0 for an empty row."""
+        return self._reduced(np.maximum, values)
+
+    def unions_of_bits(self, values: Array) -> Array:
+        return self._reduced(np.bitwise_or, values)
+
+    def _reduced(self, how: np.ufunc, values: Array) -> Array:
+        kind = np.int64 if values.dtype == bool else values.dtype
+        result, filled = np.zeros((len(self), *values.shape[1:]), kind), self.sizes > 0
+        result[filled] = how.reduceat(values, self.starts[:-1][filled], dtype=kind)
+        return result
 
     def unions(self, picks: "Ragged") -> "Ragged":
         """For each row of `picks`, the sorted union of the rows that it names."""
@@ -73,6 +113,26 @@ class Ragged:
 def pair_keys(first: Array, second: Array) -> Array:
     """One integer for each pair of row numbers."""
     return first.astype(np.int64) << 32 | second
+
+
+def best_of_each(groups: Array, *worse: Array) -> Array:
+    """For each group in order, the position that is lowest by the first of `worse`, then by the second, and so on."""
+    order = np.lexsort((*reversed(worse), groups))
+    return order[np.append(True, groups[order][1:] != groups[order][:-1])[: len(order)]]
+
+
+def join(first: Array, second: Array, most: int = MOST_PAIRS) -> tuple[Array, Array]:
+    """The positions of all pairs of equal keys, except keys that would give more than `most` pairs."""
+    if len(first) < len(second):
+        return join(second, first, most)[::-1]
+    encoded = pa.array(second).dictionary_encode()
+    count = len(encoded.dictionary)
+    holders = Ragged.grouped(encoded.indices.to_numpy(), np.arange(len(second)), count)
+    groups = pc.index_in(pa.array(first), encoded.dictionary).fill_null(-1).to_numpy()
+    found = np.flatnonzero(groups >= 0)
+    found = found[(np.bincount(groups[found], minlength=count) * holders.sizes <= most)[groups[found]]]
+    partners = holders.take(groups[found])
+    return found[partners.owners], partners.items
 
 
 @kernel

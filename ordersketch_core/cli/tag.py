@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import ordersketch_core as osk
-from ordersketch_core.cli import sources
+from ordersketch_core.cli import sources, terminal
 
 
 def describe(parser: ArgumentParser) -> None:
@@ -19,7 +19,9 @@ def describe(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--text-column", metavar="HEADER", help="the column of a table that holds the notes")
     parser.add_argument("--inexact", action="store_true", help="match related, broad and narrow synonyms too")
-    parser.add_argument("--kind-of", metavar="CONCEPT", help="only mentions of any kind of this, each with its chain")
+    parser.add_argument(
+        "--kind-of", metavar="CONCEPT", help="only mentions of any kind of this, with sentence and chain"
+    )
     statuses = "affirmed, negated, uncertain or relative; may be repeated (with --kind-of or --vectors, affirmed)"
     parser.add_argument("--status", action="append", metavar="STATUS", help=statuses)
     parser.add_argument("--vectors", type=Path, metavar="OUT", help="also write a vector for each note, as .npz")
@@ -30,7 +32,7 @@ def describe(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from ordersketch_core.files import file_from_bytes
-    from ordersketch_core.notes import AFFIRMED, with_status
+    from ordersketch_core.notes import AFFIRMED, describe_missed, with_status
 
     model = sources.model(arguments)
     statuses = arguments.status or AFFIRMED
@@ -40,12 +42,16 @@ def run(arguments: Namespace) -> None:
     with sources.table_options(arguments, "notes") as options:
         notes = osk.read_notes(files, options)
     sources.report(notes.notices, "notes")
-    mentions = model.tag(notes.texts, inexact=arguments.inexact)
+    mentions = model.tag(notes.texts, inexact=arguments.inexact, sentences=bool(arguments.kind_of))
     if arguments.vectors:
         found = model.mention_vectors(mentions, len(notes.texts), statuses)
         osk.write_note_vectors(model, notes, found, arguments.vectors)
     if arguments.kind_of:
         mentions = model.mentions_beneath(mentions, arguments.kind_of, statuses)
+        if not arguments.inexact and len(
+            missed := model.missed_beneath(notes.texts, mentions, arguments.kind_of, statuses)
+        ):
+            terminal.note(f"{describe_missed(missed)} Add --inexact to count them.")
     elif arguments.status:
         mentions = with_status(mentions, statuses)
     sources.deliver(notes.named(mentions), arguments)

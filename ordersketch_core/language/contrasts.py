@@ -3,56 +3,31 @@
 import re
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
-_MALIGNANT = "malignant|malignancy|cancer|.*carcinoma|.*sarcoma"
-_GROWTHS = {"neoplasm", "neoplasia", "tumor"}
+import numpy as np
+import pyarrow.compute as pc
 
-# Each axis lists its poles; a pole is a pattern for a whole word, as `TermKeys` spells it.
-_AXES = {
-    "side": ["left|sinister|sinistra", "right|dexter|dextra", "bilateral", "unilateral"],
-    "height": ["upper|superior|supra.+", "lower|inferior|infra.+", "middle|mid"],
-    "face": ["anterior|ventral|front|antero.+", "posterior|dorsal|postero.+"],
-    "midline": ["medial", "lateral"],
-    "reach": ["proximal", "distal"],
-    "depth": ["deep", "superficial"],
-    "within": ["inner|internal|intra.*|endo.+", "outer|external|extra.*|exo.+|ecto.+"],
-    "size": ["major|greater|large|big|macro.*|mega.+", "minor|lesser|small|little|micro.*"],
-    "length": ["long|longus|tall", "short|brevis"],
-    "width": ["wide|broad|thick", "narrow|thin"],
-    "way": ["ascending", "descending"],
-    "flow": ["afferent", "efferent"],
-    "bend": ["flex(or|ion)", "extens(or|ion)"],
-    "turn": ["abduct.+|valg.+", "adduct.+|var(us|um|a)"],
-    "level": [
-        "hyper.*|increased?|elevated|high|raised|excess(ive)?|tachy.+",
-        "hypo.*|decreased?|reduced|low|diminished|deficiency|brady.+",
-    ],
-    "malignancy": ["benign", _MALIGNANT],
-    "course": ["acute", "subacute", "chronic"],
-    "severity": ["mild", "moderate", "severe", "profound"],
-    "rank": ["primary", "secondary", "tertiary"],
-    "onset": ["congenital|hereditary|inherited", "acquired"],
-    "time": ["early|pre|prenatal|antenatal", "late|post|postnatal"],
-    "age": ["child|childhood|juvenile|pediatric|infantile|neonatal", "adult"],
-    "sex": ["male|man|men|paternal", "female|woman|women|maternal"],
-    "result": [r"positive|\+", "negative|minus"],
-    "limit": ["<", ">"],
-    "presence": ["present|presence", "absent|absence"],
-    "inheritance": ["dominant", "recessive"],
-    "extent": ["complete|total", "partial|incomplete"],
-    "opening": ["open", "closed"],
-    "beat": ["systolic", "diastolic"],
-    "vessel": ["artery|arterial", "vein|venous"],
-}
+from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.ragged import Ragged
+from ordersketch_core.base.strings import Texts, flags, hashes
+from ordersketch_core.language.lexicon import entries, word_list
+
+_AXES = entries("contrasts")["axes"]
 _POLES = [(axis, pole, re.compile(pole)) for axis, poles in _AXES.items() for pole in poles]
-_COUNTED = {"number": re.compile(r"\d+"), "letter": re.compile("[a-zα-ω]")}
-_GREEK = {"alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "kappa": "κ", "lambda": "λ"}
-_ORDERED = ("side", "number", "letter")  # "left-to-right" is not "right-to-left"
-_NEGATIONS = {"non", "not", "no", "without", "except", "excluding"}
-_DIRECTIONS = {"to", "by", "from"}
-_OPPOSED_PREFIXES = re.compile(
-    "(hyper|hypo|inter|intra|anti|mono|poly|uni|bi|tri|hemi|para|pseudo|sub|pre|post|dys|non|un|i[nmr]|a[bn]?)"
+# The words that are nothing but a pole, unlike "hypertension".
+AXIS_WORD = "|".join(
+    f"^{word}$" for _, pole, _ in _POLES for word in re.split(r"\|(?![^(]*\))", pole) if "." not in word
 )
+_ANY_POLE = "|".join(f"^(?:{pole})$" for _, pole, _ in _POLES)
+_MALIGNANT = _AXES["malignancy"][1]
+_GROWTHS = set(word_list("contrasts", "growths"))
+_COUNTED = {"number": re.compile(r"\d+"), "letter": re.compile("[a-zα-ω]")}
+_GREEK = entries("contrasts")["letters"]
+_ORDERED = ("side", "number", "letter")  # "left-to-right" is not "right-to-left"
+_NEGATIONS = set(word_list("words", "negations"))
+_DIRECTIONS = set(word_list("contrasts", "directions"))
+_OPPOSED_PREFIXES = re.compile(f"({entries('contrasts')['prefixes']})")
 
 Label = list[str]
 
@@ -74,6 +49,12 @@ def contrast(first: Label, second: Label) -> bool:
     if all(after) and after[0] != after[1] and set(first) == set(second):
         return True
     return _departs(first, second) or _departs(second, first)
+
+
+@lru_cache(1 << 16)
+def axes_of(word: str) -> list[str]:
+    """The kinds of distinction that a word makes, such as side or number."""
+    return [axis for axis, _ in _poles_of_word(word)]
 
 
 def _departs(label: Label, other: Label) -> bool:
@@ -104,7 +85,7 @@ def _opposed(word: str, rival: str, rival_label: Label) -> bool:
 
 
 def _is_counted(word: str) -> bool:
-    return any(axis in _COUNTED for axis, _ in _poles_of_word(word))
+    return any(axis in _COUNTED for axis in axes_of(word))
 
 
 @lru_cache(1 << 16)
@@ -135,3 +116,50 @@ def _poles_of_word(word: str) -> list[tuple[str, str]]:
     word = _GREEK.get(word, word)
     counted = [(axis, word) for axis, pattern in _COUNTED.items() if pattern.fullmatch(word)]
     return counted or [(axis, pole) for axis, pole, pattern in _POLES if pattern.fullmatch(word)]
+
+
+class Marks(NamedTuple):
+    """The distinctions that words or terms make, as bits, so that whole columns can be compared."""
+
+    axes: Array  # two bits for each
+    poles: Array  # of those two, one for the axis's first pole and one for any other
+    numbers: Array  # and single letters, hashed
+
+    @classmethod
+    def of_words(cls, words: Texts) -> "Marks":
+        bits = np.zeros((len(words), 2), np.uint64)
+        marked = np.flatnonzero(flags(pc.match_substring_regex(words, _ANY_POLE)))
+        bits[marked] = np.array([_bits(word) for word in words.take(marked).to_pylist()], np.uint64).reshape(-1, 2)
+        is_number = flags(pc.match_substring_regex(words, r"^(\d+|.)$"))
+        return cls(bits[:, 0], bits[:, 1], is_number.astype(np.uint64) << hashes(words) % np.uint64(64))
+
+    @classmethod
+    def of(cls, terms: Ragged, vocabulary: Texts) -> "Marks":
+        return cls.of_words(vocabulary).take(terms.items).joined(terms)
+
+    def take(self, rows: Array) -> "Marks":
+        return Marks(*(bits[rows] for bits in self))
+
+    def joined(self, terms: Ragged) -> "Marks":
+        """Those of whole terms, from those of the words beside their items."""
+        return Marks(*map(terms.unions_of_bits, self))
+
+    def beside(self, other: "Marks") -> dict[str, Array]:
+        """Row by row, counts of what the two sides disagree on."""
+        differences = {
+            "opposed poles": self.axes & other.axes & (self.poles ^ other.poles),
+            "axes of ours alone": self.axes & ~other.axes,
+            "axes of theirs alone": other.axes & ~self.axes,
+            "numbers of ours alone": self.numbers & ~other.numbers,
+            "numbers of theirs alone": other.numbers & ~self.numbers,
+            "numbers of both": self.numbers & other.numbers,
+        }
+        return {name: np.bitwise_count(bits) for name, bits in differences.items()}
+
+
+@lru_cache(1 << 16)
+def _bits(word: str) -> tuple[int, int]:
+    found = [
+        (list(_AXES).index(axis), _AXES[axis].index(pole) > 0) for axis, pole in _poles_of_word(word) if axis in _AXES
+    ]
+    return sum({3 << 2 * axis for axis, _ in found}), sum({1 << 2 * axis + is_later for axis, is_later in found})

@@ -5,7 +5,6 @@ best term. A query follows its words from the rarest, and each word's terms from
 no further term could enter the best few. That is exact unless it needs more than `MOST_PER_WORD` terms.
 """
 
-from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +14,13 @@ import pyarrow.compute as pc
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.kernels import helper, in_parallel, kernel
 from ordersketch_core.base.ragged import Ragged
-from ordersketch_core.base.strings import Texts, texts
-from ordersketch_core.language.words import Words, stems
+from ordersketch_core.base.strings import Texts
+from ordersketch_core.base.top_matches import Rows
+from ordersketch_core.language.lexicon import word_list
+from ordersketch_core.language.words import FUNCTION_WORDS, Words
 
 MOST_PER_WORD = 256
-
-Rows = tuple[Array, Array]  # a `Ragged`, as kernels take it
+_IGNORED = (*FUNCTION_WORDS, *word_list("words", "vague"))
 
 
 class Found(NamedTuple):
@@ -36,16 +36,16 @@ class Nearest:
 
     Equal scores go by the terms' text and then by the entries' `keys` (such as ids), never by row.
 
+    >>> from ordersketch_core.base.strings import texts
     >>> index = Nearest(texts(["heart disease", "lung disease", "gout"]), np.arange(3), texts(["a", "b", "c"]))
     >>> index.search(texts(["diseases of the lung"]), 5).entry.tolist()
     [1, 0]
     """
 
-    def __init__(self, terms: Texts, entries: Array, keys: Texts | Array, ignored: Collection[str] = ()) -> None:
-        self._ignored = stems(texts(["", *ignored]))
-        self._words = words = Words(terms)
+    def __init__(self, terms: Texts, entries: Array, keys: Texts | Array) -> None:
+        self._words = words = Words(terms, _IGNORED, numbers_apart=False)
         size = len(words.vocabulary)
-        sets = self._word_sets(words)
+        sets = words.of_terms.distinct()
         spread = Ragged.sets(sets.items, entries[sets.owners], size).sizes  # entries with each word
         rarest_first = _order(spread, words.vocabulary)
         self._rank = np.append(np.argsort(rarest_first), -1)  # so that "not found" gives -1
@@ -54,7 +54,7 @@ class Nearest:
         self._weights = np.ceil(1024 * rarity**2)
         self.of_terms = Ragged.sets(sets.owners, self._rank[sets.items], len(terms))  # as `word_sets` numbers them
 
-        masses = _sums(self.of_terms, self._weights[self.of_terms.items])
+        masses = self.of_terms.totals(self._weights[self.of_terms.items])
         shortest_first = _order(masses, terms, keys.take(entries))
         self._terms = self.of_terms.take(shortest_first)
         self._masses, self._entries = masses[shortest_first], entries[shortest_first].astype(np.int32)
@@ -86,26 +86,18 @@ class Nearest:
         query, place = np.nonzero(best[:, :count] >= 0)
         return Found(query, self._entries[best[query, place]], np.sqrt(scores[query, place] / masses[query]))
 
-    def _word_sets(self, words: Words) -> Ragged:
-        counted = np.asarray(pc.invert(pc.is_in(words.vocabulary, self._ignored)))[words.of_terms.items]
-        return Ragged.sets(words.of_terms.owners[counted], words.of_terms.items[counted], len(words.of_terms))
-
     def _known_words(self, queries: Texts) -> tuple[Ragged, Array]:
         """The ranks of each query's indexed words, and the total weight of all its words, indexed or not."""
-        words = Words(queries)
-        sets = self._word_sets(words)
+        words = Words(queries, _IGNORED, numbers_apart=False)
+        sets = words.of_terms.distinct()
         ranks = self._rank[self._words.index.find(words.vocabulary)][sets.items]
-        return Ragged.sets(sets.owners[ranks >= 0], ranks[ranks >= 0], len(sets)), _sums(sets, self._weights[ranks])
+        return Ragged.sets(sets.owners[ranks >= 0], ranks[ranks >= 0], len(sets)), sets.totals(self._weights[ranks])
 
 
 def _order(*columns: Texts | Array) -> Array:
     """The order that sorts by the first column, then by the second, and so on."""
     table = pa.table(list(columns), list(map(str, range(len(columns)))))
     return pc.sort_indices(table, [(name, "ascending") for name in table.column_names]).to_numpy().astype(np.int64)
-
-
-def _sums(rows: Ragged, values: Array) -> Array:
-    return np.bincount(rows.owners, values, len(rows)).astype(float)
 
 
 @kernel

@@ -7,10 +7,11 @@ import pyarrow.compute as pc
 
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.kernels import kernel
-from ordersketch_core.base.strings import Buffers, Texts, buffers, from_buffers, texts
+from ordersketch_core.base.strings import Buffers, Texts, buffers, flags, from_buffers, texts
 
 _SYMBOLS = "+<>=%"  # "CD4+" and "CD4" differ, so these are words of their own
 _SPELLED_OUT = {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "≤": "<=", "≥": ">=", "−": " minus "}
+_PUNCTUATION = r""".,;:/_()\[\]'’"“”"""
 _UNSEEN = "'’ʼ\N{SOFT HYPHEN}"
 
 
@@ -61,7 +62,12 @@ def with_minus_signs(terms: Texts) -> Texts:
     """The dash of "CD4-" is no hyphen, and must not be dropped like one. Every character keeps its place."""
     offsets, data = buffers(terms)
     has_dash = (data[offsets[0] : offsets[-1]] == ord("-")).any()
-    return pc.replace_substring_regex(terms, r"([0-9A-Z]|Rh)-([\s,.;)]|$)", r"\1−\2") if has_dash else terms
+    return pc.replace_substring_regex(terms, r"([0-9A-Z]|Rh)-([\s,.;)/]|$)", r"\1−\2") if has_dash else terms
+
+
+def loses_meaning(terms: Texts) -> Array:
+    """Whether each has a sign that `normalise` drops and that is no mere punctuation, as in "?asthma" or "↓ sodium"."""
+    return flags(pc.match_substring_regex(terms, rf"[^\pL\pM\pN\pZ\p{{Pd}}\s{_PUNCTUATION}{_SYMBOLS}≤≥−]|\(-\)"))
 
 
 def normalise_one(term: str) -> str:

@@ -1,6 +1,7 @@
 """The index from a term to the concepts that it names."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +10,11 @@ import pyarrow.compute as pc
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.ragged import Ragged
 from ordersketch_core.base.strings import StringIndex, Texts, flags
+from ordersketch_core.language.acronyms import are_acronyms
 from ordersketch_core.language.normalising import normalise
+
+if TYPE_CHECKING:
+    from ordersketch_core.language.word_index import WordIndex
 
 
 class Terms:
@@ -17,6 +22,7 @@ class Terms:
 
     def __init__(self, labels: Texts, synonyms: Texts, synonym_rows: Array, are_exact: Array) -> None:
         self.written = pa.concat_arrays([labels, synonyms])
+        self._label_count = len(labels)
         self.normalised = normalise(self.written)
         self.concept = np.concatenate([np.arange(len(labels), dtype=np.int32), synonym_rows])
         self.exact = np.concatenate([np.ones(len(labels), bool), are_exact])
@@ -27,6 +33,21 @@ class Terms:
     @cached_property
     def index(self) -> StringIndex:
         return StringIndex(self.normalised)
+
+    @cached_property
+    def words(self) -> "WordIndex":
+        from ordersketch_core.language.word_index import WordIndex  # so that a mere lookup never reads the lexicon
+
+        return WordIndex(self)
+
+    @cached_property
+    def of_concepts(self) -> Ragged:
+        """Each concept's entries, its label first."""
+        return Ragged.grouped(self.concept, np.arange(len(self)), self._label_count)
+
+    @cached_property
+    def is_acronym(self) -> Array:
+        return are_acronyms(self.written)
 
     @cached_property
     def distinct(self) -> Array:

@@ -1,79 +1,95 @@
 """Terms as numbered words, without the differences of plural and spelling that leave the meaning alone."""
 
+from collections.abc import Collection, Mapping
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.ragged import Ragged
-from ordersketch_core.base.strings import StringIndex, Texts, texts
+from ordersketch_core.base.strings import TEXT, StringIndex, Texts, among, texts
+from ordersketch_core.language.lexicon import entries, word_list
 
-# Applied in order to each normalised word of four letters or more.
-_RULES = [
-    # Irregular, Latin and Greek plurals
-    (r"^(t|f)ee(th|t)$", r"\1oo\2"),
-    (r"^children$", "child"),
-    (r"^women$", "woman"),
-    (r"^(cal|hal|shel)ves$", r"\1f"),
-    (r"^(append|cerv|var|matr|forn|cal|hel)ices$", r"\1ix"),
-    (r"^(ap|cort|ind|vert)ices$", r"\1ex"),
-    (r"(phala|lary|phary|meni)nges$", r"\1nx"),
-    (r"^(foram|lum)ina$", r"\1en"),
-    (r"(..om)ata$", r"\1a"),
-    (r"^(gangli|criteri|mitochondri|phenomen)a$", r"\1on"),
-    (r"^(bacteri|atri|sept|ov|diverticul|cili|labi|osti|.*theli)a$", r"\1um"),
-    (r"(gnos|sten|thromb|fibr|scler|neur|psych|ost|mat|myc|tom|ul|id|ym|pt)oses$", r"\1osis"),
-    (r"^(diagnos|prognos|test|pelv|cris|metastas|.*lys|.*phys|.*thes)es$", r"\1is"),
-    (r"(vir|sin|fet|foet|plex|uter|meat)uses$", r"\1us"),
-    (r"(..[uo]l|cocc|bronch|nucle|thromb|fung|gyr|sulc|na?ev|bacill|menisc|ram|vill|tars|carp)i$", r"\1us"),
-    # English plurals
-    (r"(..)ies$", r"\1y"),
-    (r"aches$", "ache"),
-    (r"(ss|x|ch|sh)es$", r"\1"),
-    (r"([^sui])s$", r"\1"),
-    (r"ae$", "a"),
-    # British spelling
-    (r"[ao]e(..|a$)", r"e\1"),
-    (r"(...)our(al|ed|ing|less)?$", r"\1or\2"),
-    (r"^odour$", "odor"),
-    (r"([bt])re$", r"\1er"),
-    (r"(...[iy])s(ed|ing|ation)$", r"\1z\2"),
-    (r"sulph", "sulf"),
-    (r"^leuco", "leuko"),
-    (r"^grey$", "gray"),
-]
-_ANY_RULE = "|".join(pattern for pattern, _ in _RULES)
+NO_ENDING = "-"
+# Words that are left out wherever terms are compared.
+UNCOUNTED = ("", *word_list("words", "fillers"), *word_list("words", "hinges"))
+FUNCTION_WORDS = (
+    *UNCOUNTED,
+    "a",
+    *(word for kind in ("pivots", "negations", "conjunctions") for word in word_list("words", kind)),
+)
+
+_INFLECTIONS = entries("words")["inflections"]
+_ANY_INFLECTION = "|".join(pattern for pattern, _ in _INFLECTIONS)
+_NUMERALS = {numeral: str(number) for number, numeral in enumerate(word_list("words", "numerals"), 1) if numeral != "-"}
+_ENDINGS = {ending for pair in entries("words")["derivations"].items() for ending in " ".join(pair).split()}
+_ANY_ENDING = rf"^(.{{4,}}?)(?:{'|'.join(sorted(_ENDINGS - {NO_ENDING}))})$"
 
 
 def stems(words: Texts) -> Texts:
-    """One form for all the ways to write each normalised word.
+    """One form for all the ways to write each normalised word. It keeps the meaning.
 
-    >>> stems(texts(["tumours", "arteries", "oedema"])).to_pylist()
-    ['tumor', 'artery', 'edema']
+    >>> stems(texts(["tumours", "arteries", "oedema", "ii"])).to_pylist()
+    ['tumor', 'artery', 'edema', '2']
     """
-    changes = pc.and_(pc.greater_equal(pc.binary_length(words), 4), pc.match_substring_regex(words, _ANY_RULE))
+    changes = pc.and_(pc.greater_equal(pc.binary_length(words), 4), pc.match_substring_regex(words, _ANY_INFLECTION))
     stemmed = words.filter(changes)
-    for pattern, replacement in _RULES if len(stemmed) else ():
+    for pattern, replacement in _INFLECTIONS if len(stemmed) else ():
         stemmed = pc.replace_substring_regex(stemmed, pattern, replacement)
-    return pc.replace_with_mask(words, changes, stemmed)
+    return exchanged(pc.replace_with_mask(words, changes, stemmed), _NUMERALS)
+
+
+def roots(stems: Texts) -> Texts:
+    """Each stem without its ending. Words of one root are related, and need not mean the same.
+
+    >>> roots(texts(["ureteral", "cornea", "corn"])).to_pylist()
+    ['ureter', 'corn', 'corn']
+    """
+    undoubled = pc.replace_substring_regex(stems, "(l)l|(m)m", r"\1\2")  # tonsil, tonsillar
+    return pc.replace_substring_regex(undoubled, _ANY_ENDING, r"\1")
+
+
+def exchanged(words: Texts, table: Mapping[str, str]) -> Texts:
+    """Each word, or what the table has for it."""
+    return pc.coalesce(texts(list(table.values())).take(pc.index_in(words, texts(list(table)))), words)
 
 
 class Words:
-    """Normalised terms as rows of word numbers. Only distinct words are stemmed."""
+    """Normalised terms as rows of numbers in a sorted `vocabulary` of stems. 
 
-    def __init__(self, normalised: Texts) -> None:
+    `others` are further stems for the vocabulary. With `numbers_apart`, a number is always a word of its own.
+    """
+
+    def __init__(self, normalised: Texts, uncounted: Collection[str] = UNCOUNTED, others: Texts = (), numbers_apart: bool = True) -> None:
         lists = pc.split_pattern(normalised, " ")
-        written = lists.flatten().dictionary_encode()
-        stemmed = stems(written.dictionary).dictionary_encode()
-        self.vocabulary: Texts = texts(stemmed.dictionary)
-        numbers = stemmed.indices.to_numpy()[written.indices.to_numpy()]
-        self.of_terms = Ragged.sized(pc.list_value_length(lists).to_numpy(), numbers)  # in their written order
+        written = lists.flatten().dictionary_encode()  # so that only distinct words are worked on
+        pieces = pc.split_pattern(_numbers_apart(written.dictionary) if numbers_apart else written.dictionary, " ")
+        is_counted = ~among(pieces.flatten(), list(uncounted))
+        stemmed = stems(pieces.flatten().filter(is_counted))
+        self.vocabulary: Texts = pc.unique(pa.concat_arrays([stemmed, texts(others)])).sort()
+        kept_before = np.append(0, np.cumsum(is_counted))
+        of_written = Ragged(kept_before[pieces.offsets], pc.index_in(stemmed, self.vocabulary).to_numpy())
+        in_order = of_written.take(written.indices.to_numpy())
+        self.of_terms = Ragged(in_order.starts[lists.offsets], in_order.items)
 
     @cached_property
     def index(self) -> StringIndex:
         return StringIndex(self.vocabulary)
 
-    def numbers(self, words: Texts) -> Array:
-        """The number of each normalised word, or -1."""
-        return self.index.find(stems(words)) if len(words) else np.empty(0, np.int32)
+
+def spelled(rows: Ragged, vocabulary: Texts, between: str = " ") -> Texts:
+    """Each row's words as one text."""
+    lists = pa.LargeListArray.from_arrays(rows.starts, vocabulary.take(rows.items))
+    return pc.binary_join(lists, pa.scalar(between, TEXT))
+
+
+def _numbers_apart(words: Texts) -> Texts:
+    """Such as "sca 1" for "sca1", "2" for "2nd", and "ii a" for "iia"."""
+    for pattern, replacement in (
+        (r"^(\d+)(?:st|nd|rd|th)$", r"\1"),
+        (r"^(i{1,3}|iv|vii+|ix)([a-c])$", r"\1 \2"),
+        (r"\d+", r" \0 "),
+    ):
+        words = pc.replace_substring_regex(words, pattern, replacement)
+    return words

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordersketch_core.base.arrays import Array
-from ordersketch_core.base.ragged import Ragged, pair_keys
+from ordersketch_core.base.ragged import join, pair_keys
 from ordersketch_core.base.strings import Texts, flags, hashes, joined, repeated, texts
 from ordersketch_core.matching import weights
-from ordersketch_core.matching.term_keys import TermKeys, is_first, join, scoped_keys, sums
+from ordersketch_core.matching.term_keys import TermKeys, is_first, scoped_keys
 from ordersketch_core.ontology.kinds import ALIAS, EQUIVALENT, XREF
 
 LEXICAL = "semapv:LexicalMatching"
@@ -166,6 +166,6 @@ def overlap(ours: TermKeys, theirs: TermKeys, here: Array, there: Array) -> Arra
         scoped_keys(right.owners, theirs.word_keys[right.items]),
     )
     shared = flags(pc.is_in(pa.array(keys[0]), pa.array(keys[1]))) & is_first(keys[0])
-    common = sums(Ragged(left.starts, np.arange(len(shared))), shared)
+    common = left.totals(shared)
     common[ours.keys[here] == 0] = 0  # an id shown as a label has no words
     return 2 * common / np.maximum(left.sizes + right.sizes, 1)

@@ -1,52 +1,26 @@
 """Where a new concept belongs, judged from its label alone.
 
-Candidates are the concepts whose terms resemble the label, and those around them. A weighted sum of
-clues ranks them. `WEIGHTS` are fitted on HPO, MeSH and two anatomies by ``python -m benchmarks.placing fit``.
-The other numbers here are set by judgement, and a change to any calls for a new fit.
+Candidates are the concepts whose terms resemble the label, and those around them. A small network ranks
+them by their clues; ``python -m benchmarks.placing fit`` writes its weights.
+The numbers here are set by judgement, and a change to any calls for a new fit.
 """
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.networks import chances, log_odds
 from ordersketch_core.base.ragged import Ragged, pair_keys
-from ordersketch_core.base.strings import hashes
+from ordersketch_core.base.strings import hashes, texts
 from ordersketch_core.hierarchy.graph import Hierarchy
-from ordersketch_core.language.resemblance import Lexicon, Resemblance, most, total, words_of
-from ordersketch_core.language.terms import Terms
+from ordersketch_core.matching.resemblance import Resemblance
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# Four weights are for the candidate itself, its best child, its average child and its best parent.
-WEIGHTS: dict[str, tuple[float, ...]] = {
-    "cosine": (3.7, 0.89, 3.74, -0.06),
-    "cosine of whole words": (0.72, -1.05, 0.63, 0.77),
-    "cosine without weights": (-1.67, 3.76, 1.53, 0.21),
-    "covers the label": (-1.79, -1.69, -3.05, -0.01),
-    "covers all of the label": (-1.73, -2.34, -1.41, -7.0),
-    "lies within the label": (-0.78, -4.43, -2.39, 0.85),
-    "starts alike": (-0.45, 0.51, 0.38, -0.02),
-    "ends alike": (0.04, 0.45, 0.35, 0.1),
-    "has the first word": (0.53, -0.86, 0.05, 0.2),
-    "has the last word": (0.27, -0.64, -0.02, 0.03),
-    "least expected word": (3.58, 0.13, -1.4, 0.01),
-    "lift": (0.88, -0.09, -0.32, 0.19),
-    "votes of children": (-0.17, 0.02, 0.35, -0.08),
-    "votes of grandchildren": (-0.04, 0.01, -0.08, 0.34),
-    "votes of all beneath": (0.73, -0.83, 0.31, 0.06),
-    "its children cover the label": (2.71,),
-    "it and its parents cover the label": (1.41,),
-    "its children share words that the label lacks": (-3.0,),
-    "is a leaf": (-0.68,),
-    "leaf children": (0.43,),
-    "share of leaf children": (0.4,),
-    "hypernyms": (-0.52,),
-    "length beside the label's": (1.09,),
-    "constant": (-5.06,),
-}
-
+WEIGHTS = Path(__file__).with_name("placing_weights.npz")
 NEIGHBOURS = 60  # candidates taken for resembling the label
 LARGE_FAMILIES = 20  # the concepts with most leaf children are always candidates
 SAMPLE = 200  # of a large family, or of the concepts with a common word
@@ -56,13 +30,16 @@ _LEAST_HINT = 0.25  # for a word to be looked for in a parent
 Clues = dict[str, list[Array]]
 
 
-class Placer:
-    """Proposes parents for a label, and finds the concepts that it may name already."""
+def as_table(clues: Clues) -> Array:
+    return np.array([column for values in clues.values() for column in values], float).T
 
-    def __init__(self, hierarchy: Hierarchy, terms: Terms) -> None:
-        self._hierarchy, self._terms, self._ontology = hierarchy, terms, hierarchy.ontology
-        self._lexicon = Lexicon(terms)
-        self._terms_of = Ragged.grouped(terms.concept, np.arange(len(terms)), len(hierarchy))
+
+class Placer:
+    """Proposes parents for a label."""
+
+    def __init__(self, hierarchy: Hierarchy) -> None:
+        self._hierarchy, self._ontology, self._terms = hierarchy, hierarchy.ontology, hierarchy.ontology.terms
+        self._index = self._terms.words
         # A random draw in 0..1, fixed by each id, breaks ties and picks samples, whatever the order of rows.
         self._draws = (hashes(self._ontology.ids) >> np.uint64(11)) / 2**53
         self._child_counts = hierarchy.children.sizes
@@ -74,39 +51,26 @@ class Placer:
     def suggest(self, label: str, count: int = 10) -> "pd.DataFrame":
         """Likely parents, best first: id, label, score (the estimated chance of being the one)."""
         rows, clues = self.clues(label)
-        odds = sum((np.dot(WEIGHTS[name], values) for name, values in clues.items()), np.zeros(len(rows)))
-        scores = np.exp(odds - np.logaddexp.reduce(odds, initial=0)).round(6)  # 0 is for "none of these"
+        odds = log_odds(WEIGHTS, "placing", as_table(clues)) if len(rows) else np.zeros(0)
+        scores = chances(Ragged.sized(np.array([len(rows)]), rows), odds).round(6)
         best = np.lexsort((self._draws[rows], -scores))[: max(count, 0)]
         return self._ontology.describe(rows[best], score=scores[best])
 
-    def existing(self, label: str) -> "pd.DataFrame":
-        """The concepts with a term of the same words: id, label, matched (that term as written)."""
-        entries = self._lexicon.same_terms(words_of(label))
-        rows = self._terms.concept[entries]
-        found = self._ontology.describe(
-            rows,
-            inexact=~self._terms.exact[entries],
-            synonym=entries != rows,
-            matched=self._terms.written.take(entries),
-        )
-        found = found.sort_values(["inexact", "synonym", "id", "matched"]).drop_duplicates("id")
-        return found[["id", "label", "matched"]].reset_index(drop=True)
-
     def clues(self, label: str) -> tuple[Array, Clues]:
-        """The candidates' rows, and for each of the `WEIGHTS` the values that it multiplies."""
-        nothing: tuple[Array, Clues] = np.empty(0, np.int32), {}
-        if not (words := words_of(label)):
-            return nothing
-        query = Resemblance(self._lexicon, words)
-        if not query.best_likeness.any():
-            return nothing
+        """The candidates' rows, and their clues.
+
+        A clue with four values has them for the candidate, its best child, its average child and its best parent.
+        """
+        query = Resemblance(self._index, label)
+        if not query.accounted.any():
+            return np.empty(0, np.int32), {}
         # Three sources of candidates: terms like the label, terms within it, and terms of the words it suggests.
         entries, cosines, contained = query.overlaps()
         near, closeness = self._best(self._terms.concept[entries], cosines, NEIGHBOURS)
         inside = self._best(self._terms.concept[entries], cosines * contained**2, NEIGHBOURS // 2)[0]
         expected, lift = self._expectations(query)
-        guessed = self._guesses(np.maximum(expected, query.best_likeness))
-        same = self._lexicon.same_terms(words)
+        guessed = self._guesses(np.maximum(expected, query.accounted))
+        same = self._index.same_meaning(texts([label])).entry
         namesakes = self._terms.concept[same[self._terms.exact[same]]]
         rows = np.setdiff1d(self._around(near, inside, guessed), namesakes)
 
@@ -114,26 +78,24 @@ class Placer:
         below, above = self._some_children(rows, near), self._hierarchy.parents.take(rows)
         local, places = np.unique(np.concatenate([rows, below.items, above.items]), return_inverse=True)
         own, children, parents = np.split(places, [len(rows), len(rows) + len(below.items)])
-        named = self._terms_of.take(local)
+        named = self._terms.of_concepts.take(local)
         matches, of_terms = query.compare(named.items, expected, lift)
-        measures = {name: most(named, values) for name, values in of_terms.items()}
-        measures |= self._votes(near, closeness, local)
-        clues = {
-            name: [
-                values[own],
-                most(below, values[children]),
-                total(below, values[children]) / below.sizes.clip(1),
-                most(above, values[parents]),
-            ]
-            for name, values in measures.items()
-        }
-        covered = most(named, matches)  # how well each concept's terms match each word of the label
+        votes = self._votes(near, closeness, local)
+        measures = np.column_stack([named.maxima(np.column_stack(list(of_terms.values()))), *votes.values()])
+        views = [
+            measures[own],
+            below.maxima(measures[children]),
+            below.totals(measures[children]) / below.sizes.clip(1)[:, None],
+            above.maxima(measures[parents]),
+        ]
+        clues = {name: [view[:, place] for view in views] for place, name in enumerate([*of_terms, *votes])}
+        covered = named.maxima(matches)  # how well each concept's terms match each word of the label
         sizes = self._child_counts[rows]
-        length = np.log((self._lexicon.of_terms.take(rows).sizes + 1) / (len(words) + 1))
+        length = np.log((self._index.of_terms.take(rows).sizes + 1) / (len(query.words) + 1))
         return rows, clues | {
-            "its children cover the label": [most(below, covered[children]) @ query.shares],
+            "its children cover the label": [below.maxima(covered[children]) @ query.shares],
             "it and its parents cover the label": [
-                np.maximum(covered[own], most(above, covered[parents])) @ query.shares
+                np.maximum(covered[own], above.maxima(covered[parents])) @ query.shares
             ],
             "its children share words that the label lacks": [self._lacking(query, below)],
             "is a leaf": [sizes == 0],
@@ -141,7 +103,8 @@ class Placer:
             "share of leaf children": [self._leaf_counts[rows] / sizes.clip(1)],
             "hypernyms": [np.log(self._hierarchy.above(rows).reached.sizes)],
             "length beside the label's": [length],
-            "constant": [np.ones(len(rows))],
+            "words of the label": [np.full(len(rows), np.log(len(query.words)))],
+            "cosine of the nearest": [np.full(len(rows), closeness.max(initial=0))],
         }
 
     def _best(self, rows: Array, scores: Array, count: int) -> tuple[Array, Array]:
@@ -161,24 +124,22 @@ class Placer:
         shares = np.zeros(query.likeness.shape, np.float32)
         for share, likeness in zip(shares, query.likeness, strict=True):
             if closest := likeness.max():
-                holders = self._lexicon.postings.take(np.flatnonzero(likeness >= _CLOSE_SPELLING * closest))
+                holders = self._index.postings.take(np.flatnonzero(likeness >= _CLOSE_SPELLING * closest))
                 rows = self._terms.concept[holders.items]
                 rows = np.unique(rows[self._draws[rows] * len(rows) < 2 * SAMPLE])
-                above = self._lexicon.of_terms.unions(self._hierarchy.parents.take(rows))
+                above = self._index.of_terms.unions(self._hierarchy.parents.take(rows))
                 words, counts = np.unique(above.items, return_counts=True)
                 share[words] = closest * counts / (len(rows) + 1)
-        return np.sqrt(shares.max(0)), shares.sum(0) * np.exp(self._lexicon.weights[:-1] / 32)
+        return np.sqrt(shares.max(0)), shares.sum(0) * np.exp(self._index.weights[:-1] / 32)
 
     def _guesses(self, hints: Array) -> Array:
         """The concepts with children whose terms are most made of the hinted words."""
         words = np.flatnonzero(hints > _LEAST_HINT)
-        holders = self._lexicon.postings.take(words)
-        gains = np.bincount(
-            holders.items, np.repeat(np.ceil(hints[words] * self._lexicon.weights[words]), holders.sizes)
-        )
+        holders = self._index.postings.take(words)
+        gains = np.bincount(holders.items, np.repeat(np.ceil(hints[words] * self._index.weights[words]), holders.sizes))
         entries = np.flatnonzero(gains > 0)
         entries = entries[self._child_counts[self._terms.concept[entries]] > 0]
-        scores = gains[entries] ** 1.3 / self._lexicon.masses[entries]
+        scores = gains[entries] ** 1.3 / self._index.masses[entries]
         return self._best(self._terms.concept[entries], scores, NEIGHBOURS)[0]
 
     def _around(self, near: Array, inside: Array, guessed: Array) -> Array:
@@ -215,8 +176,8 @@ class Placer:
 
     def _lacking(self, query: Resemblance, below: Ragged) -> Array:
         """For each candidate, how far its children have words in common that the label does not have."""
-        spelled = self._lexicon.of_terms.take(below.items)
+        spelled = self._index.of_terms.take(below.items)
         keys, counts = np.unique(pair_keys(below.owners[spelled.owners], spelled.items), return_counts=True)
         family, word = keys >> 32, keys & 0xFFFFFFFF  # undoes `pair_keys`
         shared = ((counts - 1) / below.sizes[family]).clip(0, 1) ** 2
-        return np.log1p(np.bincount(family, shared * (1 - query.best_likeness[word]), len(below)))
+        return np.log1p(np.bincount(family, shared * (1 - query.accounted[word]), len(below)))

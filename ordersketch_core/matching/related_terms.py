@@ -24,7 +24,6 @@ from ordersketch_core.ontology.ontology import FACTS, LINKS, Ontology
 
 MOST_CANDIDATES = 50
 
-_STOP_WORDS = "a an and as at by due for from in into is nos not of on or other the to with without"
 _SEMANTIC_TAG = r"\s+(?:\([^()]*\)|\[[^\[\]]*\])\s*$"
 _PAIRS_AT_ONCE = 250_000
 
@@ -156,7 +155,7 @@ class _Lender:
         keys, concepts = np.unique(keys, return_index=True)
         by_concept = Ragged.grouped(terms.concept, np.arange(len(terms)), count).take(concepts)
         owners = by_concept.owners
-        self._index = Nearest(_searchable(terms.written.take(by_concept.items)), owners, keys, _STOP_WORDS.split())
+        self._index = Nearest(_searchable(terms.written.take(by_concept.items)), owners, keys)
 
         is_label = by_concept.items < count
         words = self._index.of_terms

@@ -11,11 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.ragged import join
 from ordersketch_core.base.strings import flags, mixed
 from ordersketch_core.language.contrasts import contrast
 from ordersketch_core.matching import weights
 from ordersketch_core.matching.evidence import SIMILAR, of_names
-from ordersketch_core.matching.term_keys import TermKeys, is_first, join, scoped_keys, select_texts
+from ordersketch_core.matching.term_keys import TermKeys, is_first, scoped_keys, select_texts
 
 _MOST_PAIRS_COUNTED = 400  # for one key, when the uses of a swap are counted
 

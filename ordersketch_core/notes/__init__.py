@@ -1,4 +1,8 @@
-"""Find concepts in notes: text is cut into `tokens`, `phrases` meet the `index`, and `context` gives a status."""
+"""Find concepts in notes: text is cut into `tokens`, and `phrases` meet the `index`.
+
+`context` then gives each mention a status, from the `reach` of `cues`, from `sections` and from `forms`, which all
+rest on the note's `structure`. `acronyms` doubts the ambiguous ones.
+"""
 
 import lazy_loader
 

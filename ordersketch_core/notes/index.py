@@ -4,23 +4,23 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.kernels import in_parallel
-from ordersketch_core.base.ragged import Ragged
-from ordersketch_core.base.strings import Texts, flags, texts
+from ordersketch_core.base.key_index import KeyIndex
+from ordersketch_core.base.strings import Texts, among, flags, texts
+from ordersketch_core.language.lexicon import word_list
 from ordersketch_core.language.terms import Terms
+from ordersketch_core.language.words import FUNCTION_WORDS
 from ordersketch_core.notes.phrases import Phrases, Runs
 from ordersketch_core.notes.tokens import Tokens
 
-_ACRONYM = r"^(?:\p{Lu}[\p{Lu}\d]{0,6}|\p{Ll}?\p{Lu}\p{Ll}?\p{Lu}[\p{L}\d]{0,3})$"
-# No English word looks like these, so "htn" and "copd" may be typed in lower case.
-_NO_WORD = r"(?i)^[^aeiouy]{3,}$|\d|[bcfgjkpqvwxz][dhjmqvwxz]$"
+# No English word looks like these, so "htn", "copd" and "afib" may be typed in any case.
+_NO_WORD = r"^\p{Lu}{2}\p{Ll}{2}|(?i)^[^aeiouy]{3,}$|\d|[bcfgjkpqvwxz][dhjmqvwxz]$"
 _UNSPECIFIED = r"(?:, (?:site )?unspecified(?: organism)?|, site not specified|,? NOS)$"
-_TOO_COMMON = "a all also an and any as at be both but can for has he i if it may no none not on or other she so to yes"
+_TOO_COMMON = texts([*FUNCTION_WORDS, *word_list("words", "common")])
 
 
 class Found(NamedTuple):
@@ -29,6 +29,7 @@ class Found(NamedTuple):
     first: Array
     last: Array
     entry: Array  # among the terms
+    is_broader: Array  # than what is written, as "renal abnormality" is than "renal defect"
 
     @classmethod
     def joined(cls, *parts: "Found") -> "Found":
@@ -43,47 +44,59 @@ class TermIndex:
 
     def __init__(self, terms: Terms, inexact: bool) -> None:
         self._terms = terms
-        self._too_common = texts(_TOO_COMMON.split())
-        capitals_are_the_style = 2 * pc.utf8_is_upper(terms.written).true_count > len(terms)
-        self._is_acronym = flags(pc.match_substring_regex(terms.written, _ACRONYM)) & (not capitals_are_the_style)
-        self._is_gerund = flags(pc.ends_with(terms.normalised, "ing"))
-        usable = self._is_acronym | ~flags(pc.is_in(terms.normalised, self._too_common))
+        self._is_acronym = terms.is_acronym
+        usable = self._is_acronym | ~among(terms.normalised, _TOO_COMMON)
         entries, written = self._with_short_forms(np.flatnonzero(usable & (terms.exact | inexact)))
+        thesaurus = terms.words.thesaurus
 
         def keys(part: slice) -> tuple[Array, ...]:
-            phrases = Phrases(Tokens.of(written[part]))
+            phrases = Phrases(Tokens.of(written[part]), thesaurus)
             runs = phrases.of_whole_texts()
-            owners = entries[part][np.searchsorted(phrases.tokens.firsts, runs.first)]
-            return owners, runs.strict, runs.loose, phrases.loose_hashes
+            names = part.start + np.searchsorted(phrases.tokens.firsts, runs.first)
+            return names, runs.strict, runs.loose, phrases.loose_hashes
 
-        owners, strict, loose, roots = map(np.concatenate, zip(*in_parallel(keys, len(entries)), strict=True))
-        may_be_loose = (loose != 0) & ~self._is_acronym[owners]
-        self._strict, self._loose = _Keys(strict, owners), _Keys(loose[may_be_loose], owners[may_be_loose])
-        self._roots = _Keys(roots, np.zeros(len(roots)))
+        names, strict, loose, senses = map(np.concatenate, zip(*in_parallel(keys, len(entries)), strict=True))
+        self._entries, self._written = entries[names], written.take(names)  # beside the keys
+        loose[self._is_acronym[self._entries]] = 0
+        self._strict, self._loose, self._senses = KeyIndex(strict), KeyIndex(loose), KeyIndex(senses)
+
+    def phrases(self, tokens: Tokens) -> Phrases:
+        return Phrases(tokens, self._terms.words.thesaurus)
 
     def might_use(self, phrases: Phrases) -> Array:
         """For each token, False if no term has its word."""
-        return self._roots.might_hold(phrases.loose_hashes)[phrases.tokens.forms]
+        return self._senses.might_hold(phrases.loose_hashes)[phrases.tokens.forms]
 
-    def find(self, tokens: Tokens, growing: Iterable[Runs]) -> Found:
-        """The terms that runs name: strictly, or else loosely."""
+    def find(self, phrases: Phrases, growing: Iterable[Runs]) -> Found:
+        """The terms that runs name: word for word, or else in other words that keep the meaning."""
+        tokens = phrases.tokens
         runs = Runs.joined(
-            runs.only(self._strict.might_hold(runs.strict) | self._loose.might_hold(runs.loose)) for runs in growing
+            runs.only(self._strict.might_hold(runs.strict) | self._loose.might_hold(runs.loose) & (runs.loose != 0))
+            for runs in growing
         )
-        places, entries = self._strict.find(runs.strict)
-        sound = self._acronyms_fit(tokens, runs.first[places], entries)
-        strict = Found(runs.first[places], runs.last[places], entries).only(sound)
+        places, names = self._strict.find(runs.strict)
+        sound = self._acronyms_fit(tokens, runs.first[places], self._entries[names])
+        strict = Found(runs.first[places], runs.last[places], self._entries[names], np.zeros(len(names), bool)).only(
+            sound
+        )
 
-        rest = (runs.loose != 0) & (tokens.ends - tokens.starts > 1)[runs.first]  # "a hepatitis" is not hepatitis A
+        rest = runs.loose != 0
         rest[places[sound]] = False
-        runs = runs.only(rest)
-        places, entries = self._loose.find(runs.loose)
-        loose = Found(runs.first[places], runs.last[places], entries)
-        # A word alone says too little for a shared root to do: "clone" is not "clonus".
-        is_inflected = tokens.look_like("(?i)(?:ed|ing|ic|ive)$")[loose.first] | self._is_gerund[entries]
-        found = Found.joined(strict, loose.only((loose.first < loose.last) | is_inflected))
+        found = Found.joined(strict, self._reworded(phrases, runs.only(rest)))
         is_article = tokens.look_like("^a$")[found.last] & tokens.look_like(r"^\pL")[found.last + 1]
         return found.only(~is_article)  # as in "hepatitis a year ago"
+
+    def _reworded(self, phrases: Phrases, runs: Runs) -> Found:
+        places, names = self._loose.find(runs.loose)
+        # Each distinct wording is judged once.
+        _, examples, wording = np.unique(runs.strict[places] + names.astype(np.uint64), True, True)
+        samples, terms = Runs(*(column[places[examples]] for column in runs)), self._written.take(names[examples])
+        is_same, follows = (
+            self._terms.words.keeps_meaning(phrases.spelled(samples, words), terms)[wording]
+            for words in (phrases.tokens.written, phrases.broader)
+        )
+        kept = is_same | follows & ~np.isin(places, places[is_same])
+        return Found(runs.first[places], runs.last[places], self._entries[names], ~is_same).only(kept)
 
     def _with_short_forms(self, entries: Array) -> tuple[Array, Texts]:
         """Classifications write "Fever, unspecified" for what a note calls fever."""
@@ -92,7 +105,7 @@ class TermIndex:
             return entries, written
         short = pc.replace_substring_regex(written.take(vague), _UNSPECIFIED, "")
         known = self._terms.find(short)
-        free = ((known < 0) | ~self._terms.is_exact(known)) & ~flags(pc.is_in(pc.utf8_lower(short), self._too_common))
+        free = ((known < 0) | ~self._terms.is_exact(known)) & ~among(pc.utf8_lower(short), _TOO_COMMON)
         return np.append(entries, entries[vague[free]]), pa.concat_arrays([written, short.filter(free)])
 
     def _acronyms_fit(self, tokens: Tokens, places: Array, entries: Array) -> Array:
@@ -104,29 +117,7 @@ class TermIndex:
             singular = pc.replace_substring_regex(written, "['’]?s$", "")
             as_such = flags(pc.equal(written, acronyms)) | flags(pc.equal(singular, acronyms))
             shouted = tokens.look_like(r"^\p{Lu}{4,}$")
-            amid_capitals = (shouted[places - 1] | shouted[places + 1]) & flags(pc.is_in(lower, self._too_common))
+            amid_capitals = (shouted[places - 1] | shouted[places + 1]) & among(lower, _TOO_COMMON)
             is_no_word = flags(pc.match_substring_regex(acronyms, _NO_WORD))
             fit[tested] = as_such & ~amid_capitals | is_no_word & flags(pc.equal(pc.utf8_lower(written), lower))
         return fit
-
-
-class _Keys:
-    """A map from 64-bit keys to entries, behind a table of the keys' top bits that rules most others out."""
-
-    def __init__(self, keys: Array, entries: Array) -> None:
-        numbers, distinct = pd.factorize(keys)
-        self._index, self._entries = pd.Index(distinct), Ragged.grouped(numbers, entries, len(distinct))
-        self._index.get_indexer(keys[:1])  # builds the hash table before several threads need it
-        bits = (32 * len(distinct) + 1).bit_length()
-        self._shift, self._sieve = np.uint64(64 - bits), np.zeros(1 << bits, bool)
-        self._sieve[distinct >> self._shift] = True
-
-    def might_hold(self, keys: Array) -> Array:
-        """A quick first test, which nearly all absent keys fail."""
-        return self._sieve[(keys >> self._shift).view(np.int64)]
-
-    def find(self, keys: Array) -> tuple[Array, Array]:
-        """Every match, as a position in `keys` and an entry with that key."""
-        numbers = self._index.get_indexer(keys)
-        entries = self._entries.take(numbers[numbers >= 0])
-        return np.flatnonzero(numbers >= 0)[entries.owners], entries.items

@@ -8,6 +8,7 @@ import pandas as pd
 from ordersketch_core.base.arguments import expect_columns
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.errors import UsageError
+from ordersketch_core.base.phrasing import counted, some
 from ordersketch_core.base.strings import texts
 from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.notes.cues import STATUSES
@@ -21,6 +22,12 @@ def with_status(mentions: pd.DataFrame, statuses: Collection[str]) -> pd.DataFra
     if not all(status in STATUSES for status in wanted):
         raise UsageError(f"A mention's status is one of {', '.join(STATUSES)}.")
     return mentions[mentions["status"].isin(wanted)]
+
+
+def describe_missed(missed: pd.DataFrame) -> str:
+    """A sentence about the mentions that only related terms find."""
+    terms = [f"“{text}”" for text in missed["text"].value_counts().index]
+    return f"Related terms ({some(terms)}) would find {counted(missed['document'].nunique(), 'more note')}."
 
 
 def beneath(hierarchy: Hierarchy, mentions: pd.DataFrame, senses: Array) -> pd.DataFrame:
@@ -39,8 +46,7 @@ def beneath(hierarchy: Hierarchy, mentions: pd.DataFrame, senses: Array) -> pd.D
     explained = pd.DataFrame.from_dict(reasons, "index", columns=["chain", "in_loop"]).astype(
         {"chain": "str", "in_loop": bool}
     )
-    return (
-        mentions[mentions["id"].isin(list(reasons))]
-        .join(explained.set_axis(explained.index.astype("str")), on="id")
-        .reset_index(drop=True)
+    found = mentions[mentions["id"].isin(list(reasons))].join(
+        explained.set_axis(explained.index.astype("str")), on="id"
     )
+    return found[sorted(found, key="sentence".__eq__)].reset_index(drop=True)  # the longest column goes last

@@ -1,4 +1,4 @@
-"""Search by label, synonym or id, quickly enough to follow typing."""
+"""Search by label, synonym, id or xref, quickly enough to follow typing."""
 
 import numpy as np
 import pandas as pd
@@ -7,9 +7,10 @@ import pyarrow.compute as pc
 
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.kernels import in_parallel, kernel
-from ordersketch_core.base.strings import Buffers, Texts, buffers, flags, texts
+from ordersketch_core.base.ragged import Ragged
+from ordersketch_core.base.strings import Buffers, StringIndex, Texts, buffers, flags, texts
 from ordersketch_core.language.normalising import normalise, normalise_one
-from ordersketch_core.ontology.kinds import ALIAS
+from ordersketch_core.ontology.kinds import ALIAS, XREF
 from ordersketch_core.ontology.ontology import Ontology
 
 _SPACE = ord(" ")
@@ -22,9 +23,9 @@ class Search:
 
     def __init__(self, ontology: Ontology) -> None:
         self._ontology = ontology
-        terms, aliases = ontology.terms, ontology.facts(ALIAS)
+        terms, aliases = ontology.terms, pa.concat_tables([ontology.facts(ALIAS), ontology.facts(XREF)])
         retired = np.arange(len(ontology), len(ontology.ids))
-        # An entry numbers a name, in this order: live labels, synonyms, retired labels, ids, aliases.
+        # An entry numbers a name, in this order: live labels, synonyms, retired labels, ids, aliases, xrefs.
         others = [ontology.labels[len(ontology) :], ontology.ids, texts(aliases["value"])]
         self._written, self._names = [terms.written, *others], [terms.normalised, *map(normalise, others)]
         self._concept = np.concatenate(
@@ -54,7 +55,7 @@ class Search:
         penalties = [  # the weightiest first
             ~flags(pc.equal(names, typed)),
             self._concept[entries] >= len(self._ontology),  # a retired concept
-            entries >= self._term_count,  # an id or alias
+            entries >= self._term_count,  # a code
             ~self._exact[entries],  # an inexact synonym
             ~flags(pc.starts_with(names, typed)),
             entries >= len(self._ontology),  # anything but a live label
@@ -64,6 +65,27 @@ class Search:
             keys = keys << 1 | penalty
         lengths = np.minimum(pc.binary_length(names).to_numpy(), 2**_LENGTH_BITS - 1)
         return (keys << _LENGTH_BITS | lengths) << _ENTRY_BITS | entries
+
+
+class Codes:
+    """The live concepts by their ids, aliases and xrefs, in any case."""
+
+    def __init__(self, ontology: Ontology) -> None:
+        facts = [ontology.facts(ALIAS), ontology.facts(XREF)]
+        codes = pa.concat_arrays([ontology.ids[: len(ontology)], *(texts(table["value"]) for table in facts)])
+        self._concept = np.concatenate([np.arange(len(ontology)), *(table["concept"].to_numpy() for table in facts)])
+        self._own_count = len(ontology) + len(facts[0])
+        self._codes, self._index = codes, StringIndex(pc.utf8_lower(codes))
+        self._equals = Ragged.grouped(self._index.first, np.arange(len(codes)), len(codes))
+
+    def find(self, codes: Texts) -> tuple[Array, Array, Array]:
+        """Each match: its position in `codes`, its concept, and whether it is that concept's own id, as written."""
+        codes = pc.utf8_trim_whitespace(codes)
+        first = self._index.find(pc.utf8_lower(codes))
+        equals = self._equals.take(first[first >= 0])
+        places = np.flatnonzero(first >= 0)[equals.owners]
+        as_written = flags(pc.equal(codes.take(places), self._codes.take(equals.items)))
+        return places, self._concept[equals.items], as_written & (equals.items < self._own_count)
 
 
 def _take(parts: list[Texts], entries: Array) -> Texts:

@@ -13,6 +13,8 @@ from ordersketch_core.base.errors import UsageError
 from ordersketch_core.base.ragged import Ragged, pair_keys
 from ordersketch_core.base.strings import StringIndex, flags, texts
 from ordersketch_core.hierarchy.graph import Hierarchy
+from ordersketch_core.language.lexicon import word_list
+from ordersketch_core.language.words import FUNCTION_WORDS
 from ordersketch_core.ontology import logic_columns
 from ordersketch_core.ontology.kinds import ALIAS
 
@@ -23,50 +25,7 @@ _MAIN_SHARE = 2 / 3  # the largest of ICD-10-CM's chapters has 55%, and the othe
 _ISLAND_RATIO = 50  # an island is small if the largest is over this many times its size; set by judgement
 _MOST_MODIFIERS = 3
 # After such a word, the rest of a label is not a broader name for the same thing.
-_NOT_A_MODIFIER = texts(
-    [
-        "a",
-        "absent",
-        "after",
-        "against",
-        "and",
-        "anti",
-        "at",
-        "before",
-        "between",
-        "by",
-        "during",
-        "false",
-        "family",
-        "following",
-        "for",
-        "former",
-        "from",
-        "history",
-        "in",
-        "into",
-        "mimicking",
-        "neither",
-        "no",
-        "non",
-        "nor",
-        "not",
-        "of",
-        "on",
-        "or",
-        "possible",
-        "post",
-        "pre",
-        "pseudo",
-        "risk",
-        "suspected",
-        "the",
-        "to",
-        "versus",
-        "with",
-        "without",
-    ]
-)
+_NOT_A_MODIFIER = texts([*FUNCTION_WORDS, *word_list("words", "unreal")])
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,20 @@ Two small networks turn clues into log odds. ``python -m benchmarks.cuts --fit``
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ordersketch_core.base.arrays import Array
+from ordersketch_core.base.networks import log_odds
 from ordersketch_core.base.ragged import Ragged
 from ordersketch_core.base.strings import Texts, repeated, texts
 from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.language.normalising import normalise
+from ordersketch_core.language.thesaurus import root_sets
 from ordersketch_core.ontology import logic_columns
 from ordersketch_core.ontology.kinds import EDIT, IS_A
 
@@ -26,20 +28,12 @@ _MERGED = 2.0  # log odds added to a link that came with a merge
 _EDITED = 6.0  # to one from a local edit
 _EDITED_LAST = 6.0  # more for the latest edit, and a share of it for earlier ones
 _GENUS = -100.0  # a link that a logical definition rests on is cut only where no other will do
-_STEM = 6  # letters of a word that count, so that "arteries" meets "arterial"
 _PIECE = 4  # letters in a row, so that "fibroma" meets "neurofibroma"
 
 
 def suspicion(stage: str, clues: Array) -> Array:
     """The log odds that each link is wrong, at "first_sight", or on "review" with its `Outcome`."""
-    weights = _weights()[stage]  # a row for each hidden unit: its inputs, its bias, its output
-    return np.maximum(clues @ weights[:, :-2].T + weights[:, -2], 0) @ weights[:, -1]
-
-
-@cache
-def _weights() -> dict[str, Array]:
-    with np.load(WEIGHTS) as stages:
-        return dict(stages)
+    return log_odds(WEIGHTS, stage, clues)
 
 
 class Tangle:
@@ -55,10 +49,8 @@ class Tangle:
         members = sorted(zip(hierarchy.ontology.ids.take(rows).to_pylist(), rows.tolist(), strict=True))
         self.ids, self.rows = [id for id, _ in members], np.array([row for _, row in members])
         self.labels: list[str] = hierarchy.ontology.labels.take(self.rows).to_pylist()
-        names = [label if label != id else "" for label, id in zip(self.labels, self.ids, strict=True)]
-        plain = normalise(texts(names + survey.definitions.take(self.rows).to_pylist())).to_pylist()
-        self.terms: list[str] = plain[: len(rows)]
-        self.definitions: list[str] = plain[len(rows) :]
+        wordings = [survey.wordings[row] for _, row in members]
+        self.terms, self.definitions, self._roots, self._defining_roots = zip(*wordings, strict=True)
 
         number = {row: member for member, (_, row) in enumerate(members)}
         self.parents: dict[int, set[int]] = {member: set() for member in range(len(rows))}  # cuts change it
@@ -108,7 +100,7 @@ class Tangle:
         depths = self._depths_below(roots, heaviest)
         # How much deeper the parent lies than the child: -1 for a link that leads towards the top.
         rooted_rise, heavy_rise = (depths[:, parent] - depths[:, child]).clip(-1, 2)
-        words = [_stems(term) for term in self.terms]
+        words, defining = self._roots, self._defining_roots
         of_child, of_parent = self._shares(words)
         pieces = [{f" {term} "[at : at + _PIECE] for at in range(len(term) + 3 - _PIECE)} for term in self.terms]
         of_members = np.array(
@@ -138,7 +130,7 @@ class Tangle:
             of_child == 1,
             of_parent == 1,
             *self._shares(pieces),
-            *self._citations(words),
+            *self._citations(words, defining),
             [(upper, lower) in self.links for lower, upper in self.links],
             *_survey(self.hierarchy).base_rates[:, None].repeat(len(child), 1),
         ]
@@ -152,12 +144,11 @@ class Tangle:
                 below[upper].append(node)
         return np.array([_depths(below, tops, len(self.ids)) for tops in (roots, heaviest)])
 
-    def _citations(self, words: list[set[str]]) -> tuple[list[float], list[float]]:
+    def _citations(self, words: Sequence[set[str]], defining: Sequence[set[str]]) -> tuple[list[float], list[float]]:
         """For each link, the share of the parent's other words that the child's definition uses; and the reverse.
 
         A definition tends to name the broader concept: "A pneumonia that a virus causes".
         """
-        defining = [_stems(definition) for definition in self.definitions]
 
         def share(citing: int, cited: int) -> float:
             new = words[cited] - words[citing]
@@ -165,7 +156,7 @@ class Tangle:
 
         return [share(*link) for link in self.links], [share(parent, child) for child, parent in self.links]
 
-    def _shares(self, parts: list[set[str]]) -> tuple[Array, Array]:
+    def _shares(self, parts: Sequence[set[str]]) -> tuple[Array, Array]:
         """For each link, what its ends have in common: as a share of the child's parts, and the parent's."""
         sizes = np.maximum([len(own) for own in parts], 1)
         shared = np.array([len(parts[child] & parts[parent]) for child, parent in self.links])
@@ -187,10 +178,6 @@ def edit_number(origin: str) -> int:
     return int(number) if number != origin and number.isdecimal() else 0
 
 
-def _stems(text: str) -> set[str]:
-    return {word[:_STEM] for word in text.split()}
-
-
 def _depths(below: Mapping[int, Sequence[int]], tops: Sequence[int], count: int) -> list[int]:
     depth, waiting = dict.fromkeys(tops, 0), list(tops)
     for node in waiting:
@@ -201,13 +188,31 @@ def _depths(below: Mapping[int, Sequence[int]], tops: Sequence[int], count: int)
     return [depth.get(member, 0) for member in range(count)]
 
 
+class _Wording(NamedTuple):
+    """A concept's normalised label and definition, and the roots of each, so that "arteries" meets "arterial"."""
+
+    term: str
+    definition: str
+    roots: set[str]
+    defining_roots: set[str]
+
+
+def _wordings(hierarchy: Hierarchy) -> dict[int, _Wording]:
+    ontology, rows = hierarchy.ontology, np.flatnonzero(hierarchy.is_loop[hierarchy.group])
+    labels = ontology.labels.take(rows)
+    names = pc.if_else(pc.equal(labels, ontology.ids.take(rows)), "", labels)
+    plain = [normalise(texts(column)) for column in (names, ontology.concept_table["definition"].take(rows))]
+    columns = [*(column.to_pylist() for column in plain), *map(root_sets, plain)]
+    return dict(zip(rows.tolist(), map(_Wording, *columns), strict=True))
+
+
 class _Survey(NamedTuple):
     """What takes a pass over the whole hierarchy, so that its loops share it."""
 
     links: Ragged  # of each concept, as positions in `edges`
     origins: Texts
     is_genus: Array
-    definitions: Texts
+    wordings: dict[int, _Wording]  # by row, for the concepts in loops
     beneath: Array  # chains of up to three links that end in each concept: a cheap count of descendants
     base_rates: Array  # the log shares of linked concepts that have several parents, and none
 
@@ -226,9 +231,8 @@ def _survey(hierarchy: Hierarchy) -> _Survey:
         origins = texts(hierarchy.ontology.live_links["origin"]) if is_a else repeated("", len(child))
         is_genus = logic_columns.is_genus(hierarchy.ontology, child, parent) & is_a
         links = Ragged.grouped(child, np.arange(len(child)), len(hierarchy))
-        definitions = texts(hierarchy.ontology.concept_table["definition"])
         parent_counts = links.sizes[(links.sizes > 0) | (beneath > 1)]  # of the concepts with any link
         counts = np.array([np.sum(parent_counts > 1), np.sum(parent_counts == 0)])
         base_rates = np.log((counts + 1) / (len(parent_counts) + 100))  # smoothed towards 1 in 100
-        _surveys[hierarchy] = _Survey(links, origins, is_genus, definitions, beneath, base_rates)
+        _surveys[hierarchy] = _Survey(links, origins, is_genus, _wordings(hierarchy), beneath, base_rates)
     return _surveys[hierarchy]

@@ -10,8 +10,9 @@ import numpy as np
 
 from ordersketch_core.base.strings import texts
 from ordersketch_core.hierarchy.graph import Hierarchy
+from ordersketch_core.language.word_index import VERBATIM
 from ordersketch_core.ontology import logic
-from ordersketch_core.ontology.kinds import LOGICAL
+from ordersketch_core.ontology.kinds import EXACT, LOGICAL
 from ordersketch_core.workspace import wording
 from ordersketch_core.workspace.draft import Draft
 from ordersketch_core.workspace.log import ADD, CREATE, DROP, LINK, SET, UNLINK, Change
@@ -36,7 +37,7 @@ class Concern:
 
 def found_in(before: Draft, after: Draft, changes: Sequence[Change]) -> list[Concern]:
     """The concerns that any edit can raise, found from its net changes."""
-    finders = (_new_loops, _orphans, _touched_definitions, _lost_axioms, _overwritten_text)
+    finders = (_new_loops, _orphans, _touched_definitions, _lost_axioms, _overwritten_text, _rewordings)
     return [concern for find in finders for concern in find(before, after, changes)]
 
 
@@ -72,6 +73,32 @@ def _new_loops(before: Draft, after: Draft, changes: Sequence[Change]) -> Iterat
         first_links.setdefault(child if child == parent else loops[place], (child, parent))
     for link in first_links.values():
         yield loop_concern(after, hierarchy.cycle(*link))
+
+
+def _rewordings(before: Draft, after: Draft, changes: Sequence[Change]) -> Iterator[Concern]:
+    """New names that say in other words what another concept's name says. An edit itself asks about the same words."""
+    given = [
+        (change.concept, change.value)
+        for change in changes
+        if change.key in ("label", EXACT) and change.action != DROP and not change.origin
+    ]
+    given = [(id, name) for id, name in given if not (before.has(id) and name in before.names(id))]
+    if not given:
+        return
+    ontology = before.base.ontology  # whose index outlasts the edits
+    matches = ontology.terms.words.same_meaning(texts([name for _, name in given]))
+    kept = ontology.terms.exact[matches.entry] & ~np.isin(matches.text, matches.text[matches.closeness == VERBATIM])
+    terms = ontology.terms.written.take(matches.entry[kept]).to_pylist()
+    others = ontology.ids.take(ontology.terms.concept[matches.entry[kept]]).to_pylist()
+    found = {
+        given[place]: other
+        for place, other, term in zip(matches.text[kept].tolist(), others, terms, strict=True)
+        if other != given[place][0] and after.is_live(other) and term in after.names(other)
+    }
+    for (_, name), other in found.items():
+        yield Concern(
+            "name", f"“{name}” seems to mean the same as {wording.quoted(after, other)}, which exists already."
+        )
 
 
 def _orphans(before: Draft, after: Draft, changes: Sequence[Change]) -> Iterator[Concern]:

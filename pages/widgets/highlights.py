@@ -1,9 +1,11 @@
 """A note with its mentions marked."""
 
 from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 import streamlit as st
+from markupsafe import Markup
 
 from pages.widgets import markup
 from pages.widgets.markup import action, html
@@ -16,6 +18,12 @@ STATUSES = {
 }
 
 _MOST_CHARACTERS = 50_000
+
+
+def sentence(mention: Any) -> Markup:
+    """A mention's sentence, in which its words lead to its concept."""
+    before, words, after = mention.sentence.partition(mention.text)
+    return html("{}<b>{}</b>{}", before, action("open", mention.id, words, mention.label), after)
 
 
 def note(text: str, mentions: pd.DataFrame, on_select: Callable[[str], object]) -> None:

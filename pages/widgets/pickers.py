@@ -1,9 +1,12 @@
 """Choose one of up to millions of concepts, by typing."""
 
 from dataclasses import dataclass
+from functools import partial
+from threading import Thread
 from time import monotonic
 from typing import TYPE_CHECKING
 
+import pandas as pd
 import streamlit as st
 
 from ordersketch_core import EditError
@@ -13,6 +16,7 @@ from pages.widgets.fields import Field
 if TYPE_CHECKING:
     from ordersketch_core import Model
 
+_LARGE = 50_000  # concepts, whose words take a noticeable time to index
 _SECONDS_TO_READ = 0.6  # a match shown for less than this before a click counts as unseen; set by judgement
 
 
@@ -50,25 +54,44 @@ def search_box(label: str, key: str, placeholder: str = "Type a name or an id") 
     return fields.text(label, key, type="search", live="150ms", placeholder=placeholder)
 
 
+def search(model: "Model", query: str, limit: int = 20) -> pd.DataFrame:
+    """The first letters have matches enough, so the index for near ones is built while the rest is typed."""
+    found = model.search(query, limit)
+    if len(model.ontology) > _LARGE:
+        session.remembered(
+            "near index", model.hierarchy, Thread(target=model.namesakes, args=(query,), daemon=True).start
+        )
+    return found
+
+
 def pick_concept(model: "Model", label: str, key: str) -> Picked:
     """Draw a search box and its live matches, with the best one selected. The widget's size never changes."""
     with st.container(horizontal=True, vertical_alignment="bottom", key=f"picker {key}"):
         typed = search_box(label, key)
-        options = {}
-        if query := typed.value.strip():
-            found = model.search(query)
-            options = {id: _option(id) for id in found["id"][~found["retired"]]}
+        query = typed.value.strip()
+        found = session.remembered(f"{key} found", (model.hierarchy, query), partial(_live_matches, model, query))
+        options = {id: f"Near match: {_option(id)}" if is_near else _option(id) for id, is_near in found.items()}
+        nothing = "Nothing matches" if query else "Its matches come here"
         match = fields.select(
             f"{label}: matches",
             f"{key} match for {query}",
             options,
+            None if all(found.values()) else fields.FIRST,  # a guess is never chosen unasked
             disabled=not options,
-            placeholder="Nothing matches" if query else "Its matches come here",
+            placeholder="No such name. Choose a near match" if options else nothing,
             label_visibility="collapsed",
         )
     since = fields.Field(f"{key} shown since", (query, monotonic()))
     fields.put(since.key, since.value if since.value[0] == query else since.default)
     return Picked(typed, query, match, since.value[1])
+
+
+def _live_matches(model: "Model", query: str) -> dict[str, bool]:
+    """The ids that a search finds, and whether each is only near."""
+    if not query:
+        return {}
+    found = search(model, query).query("not retired")
+    return dict(zip(found["id"], found["near"], strict=True))
 
 
 def _option(id: str) -> str:

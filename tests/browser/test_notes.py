@@ -15,9 +15,23 @@ def test_notes_are_tagged_asked_about_and_exported(visitor):
     visitor.sees("Myocardial infarction → Ischemic heart disease → Heart disease")
     visitor.click("about a relative")
     visitor.sees("3 of 4.")
+    visitor.main.get_by_title("Read this note").last.click()
+    visitor.sees_chosen("Show the note", "4")
     visitor.tab("Export")
     assert "Heart attack" in visitor.download("Download the mentions").read_text("utf-8")
     assert visitor.download("Download a vector for each note").stat().st_size
+
+
+def test_an_answer_shows_its_sentence_and_what_related_terms_would_add(visitor):
+    visitor.click("Open the clean sample")
+    visitor.go("Notes")
+    visitor.type("Note", "Seen today. Known CHF since May.")
+    visitor.tab("Ask")
+    visitor.type("Which notes mention any kind of…", "haert disease")
+    visitor.select("Which notes mention any kind of…: matches", "Near match: Heart disease")
+    visitor.sees("Related terms (“CHF”) would find 1 more note.")
+    visitor.click("Count those too")
+    expect(visitor.main.get_by_role("cell", name="Known CHF since May.")).to_be_visible()
 
 
 def test_a_phrase_chosen_in_a_note_becomes_a_concept(visitor):

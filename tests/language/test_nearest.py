@@ -8,15 +8,19 @@ from ordersketch_core.base.strings import texts
 from ordersketch_core.language.nearest import MOST_PER_WORD, Nearest
 
 
+def word(number):
+    return "w" + "".join("bcdfghjklm"[int(digit)] for digit in str(number))
+
+
 def phrases(chance, count, words):
-    return [" ".join(f"w{int(words ** chance.random())}" for _ in range(chance.randint(0, 4))) for _ in range(count)]
+    return [" ".join(word(int(words ** chance.random())) for _ in range(chance.randint(0, 4))) for _ in range(count)]
 
 
 def search(named, queries, count):
     """For each query, the keys and scores found among (term, key) pairs."""
     keys = list(dict.fromkeys(key for _, key in named))
     entries = np.array([keys.index(key) for _, key in named], int)
-    found = Nearest(texts([term for term, _ in named]), entries, texts(keys), ["of"]).search(texts(queries), count)
+    found = Nearest(texts([term for term, _ in named]), entries, texts(keys)).search(texts(queries), count)
     results = [[] for _ in queries]
     for query, entry, score in zip(*found, strict=True):
         results[query].append((keys[entry], score))
@@ -28,7 +32,7 @@ def test_scores_are_those_of_comparing_all_pairs(seed, queries):
     chance = random.Random(seed)
     named = [(term, f"e{chance.randrange(60)}") for term in phrases(chance, 150, 40)]
     queries, keys = phrases(chance, queries, 50), {key for _, key in named}
-    spread = {f"w{n}": len({key for term, key in named if f"w{n}" in term.split()}) or 1 for n in range(51)}
+    spread = {word(n): len({key for term, key in named if word(n) in term.split()}) or 1 for n in range(51)}
 
     def mass(words):
         return sum(math.log1p(len(keys) / spread[word]) ** 2 for word in set(words))

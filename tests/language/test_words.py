@@ -1,7 +1,7 @@
 import pytest
 
 from ordersketch_core.base.strings import texts
-from ordersketch_core.language.words import Words, stems
+from ordersketch_core.language.words import Words, spelled, stems
 
 SAME = """arteries:artery abscesses:abscess headaches:headache stomachs:stomach reflexes:reflex teeth:tooth
 feet:foot children:child calves:calf vertebrae:vertebra bronchi:bronchus nuclei:nucleus calculi:calculus
@@ -23,7 +23,6 @@ def test_different_words_stay_apart(pair):
     assert len(set(stems(texts(pair.split(":"))).to_pylist())) == 2
 
 
-def test_words_are_numbered_by_stem():
-    words = Words(texts(["renal tumours", "tumor"]))
-    assert words.of_terms.items.tolist() == [0, 1, 1]
-    assert words.numbers(texts(["tumors", "cyst"])).tolist() == [1, -1]
+def test_words_are_numbered_by_stem_with_numbers_apart():
+    words = Words(texts(["tumours of the 2nd toe", "", "sca1 type iib"]))
+    assert spelled(words.of_terms, words.vocabulary).to_pylist() == ["tumor 2 toe", "", "sca 1 type 2 b"]

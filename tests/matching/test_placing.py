@@ -19,7 +19,7 @@ FAMILIES = {
 
 
 def placer_of(ontology):
-    return Placer(Hierarchy(ontology), ontology.terms)
+    return Placer(Hierarchy(ontology))
 
 
 @pytest.fixture(scope="module")
@@ -59,34 +59,11 @@ def test_an_unseen_compound_is_placed_by_its_parts(placer):
 @pytest.mark.parametrize("label", ["", " ?! ", "of the", "zzqq", "Dropsy", "心", "q " * 500])
 def test_nothing_is_said_of_an_unknown_label(placer, label):
     assert placer.suggest(label).to_dict("list") == {"id": [], "label": [], "score": []}
-    assert placer.existing(label).to_dict("list") == {"id": [], "label": [], "matched": []}
 
 
-@pytest.mark.parametrize(
-    ("label", "id", "matched"),
-    [
-        ("LIVER TUMORS", "Tumour of the liver", "Tumour of the liver"),
-        ("diabetes, type 2", "Type 2 diabetes", "Type 2 diabetes"),
-        ("calculi, renal", "Kidney stone", "Renal calculus"),
-    ],
-)
-def test_a_concept_of_the_same_name_is_found_and_is_no_parent(placer, label, id, matched):
-    assert placer.existing(label).to_numpy().tolist() == [[id, id, matched]]
+@pytest.mark.parametrize(("label", "id"), [("LIVER TUMORS", "Tumour of the liver"), ("calculi, renal", "Kidney stone")])
+def test_a_concept_of_the_same_name_is_no_parent(placer, label, id):
     assert id not in placer.suggest(label, 100)["id"].tolist()
-
-
-@pytest.mark.parametrize(
-    "label",
-    [
-        "Type 1 diabetes",
-        "Right heart failure",
-        "Heart failure",
-        "Right to left shunt",
-        "Grade 2 type 1 block",
-    ],
-)
-def test_another_number_or_side_is_another_concept(placer, label):
-    assert placer.existing(label).empty
 
 
 @pytest.mark.parametrize("ids", [[], ["gout"], ["?"]])
@@ -110,7 +87,6 @@ def test_the_order_of_rows_does_not_matter():
     first, second = placer_of(ontology), placer_of(shuffled)
     for label in ontology.labels[:25].to_pylist():
         assert first.suggest(f"acute {label}", 50).equals(second.suggest(f"acute {label}", 50))
-        assert first.existing(label).equals(second.existing(label))
 
 
 def test_hidden_leaves_of_hpo_find_their_parents(hpo_path):

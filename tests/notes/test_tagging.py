@@ -20,6 +20,7 @@ LABELS = (
     "Leukemia; Ménière's disease; Left to right shunt; Hepatitis; Hepatitis A; Eclampsia; Preeclampsia; "
     "Palmar pits; Plantar pits; "
     "Migraine without aura; Diabetes, type 2; Chronic fever; 肺炎; Лихорадка; बुखार; "
+    "Ordering; Clonus; Limbic malformation; ER-positive PR-negative breast cancer; Fibrillation; "
     "Absent; Vomiting; Kidney tumor; CD4- cell; Sepsis, unspecified organism"
 )
 
@@ -34,6 +35,7 @@ def model():
     records.facts += [
         ("Leukemia", EXACT, "ALL"),
         ("Hypertension", EXACT, "HTN"),
+        ("Fibrillation", EXACT, "AFib"),
         ("Fever", RELATED, "Chills"),
     ]
     return osk.build(records.assemble())
@@ -64,6 +66,16 @@ def model():
         ("type 2 diabetes; diabetes, type II; type 1 diabetes", "Diabetes, type 2; Diabetes, type 2"),
         ("palmar and plantar pits", "Palmar pits; Plantar pits"),
         ("pain in the chest and back.", "Back pain; Chest pain"),
+        (
+            "palmar/plantar pits; palmar, facial, and/or plantar pits",
+            "Palmar pits; Plantar pits; Palmar pits; Plantar pits",
+        ),
+        ("pain in the neck, back and chest", "Chest pain; Back pain"),
+        ("chronic cough, rash and fever", "Cough; Fever"),
+        ("tumor of the left kidney; renal cancer; no renal cancer", "Kidney tumor; Kidney tumor"),
+        ("Bloods were ordered, the gene was cloned, limb malformation", ""),
+        ("ER-negative PR-positive breast cancer", ""),
+        ("afib", "Fibrillation"),
         ("患者有肺炎。лихорадка 😀 बुखार", "肺炎; Лихорадка; बुखार"),
     ],
 )
@@ -189,4 +201,4 @@ def test_a_table_that_would_lose_a_note_is_refused(run, tmp_path):
 
 def test_quality_on_gsc_plus_does_not_slip(data, hpo_path):
     model, (abstracts, gold) = osk.build(osk.read(hpo_path)), tagging.gsc_plus(data)
-    assert tagging.document_scores(model, gold, tagging.tagged_ids(model, abstracts))[2] >= 0.70
+    assert tagging.document_scores(model, gold, tagging.tagged_ids(model, abstracts))[2] >= 0.74

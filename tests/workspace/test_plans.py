@@ -132,3 +132,12 @@ def test_all_mistakes_in_pasted_rows_are_named_at_once(workspace):
 def test_a_block_in_one_cell_is_rows_and_its_header_is_obeyed(workspace):
     workspace.add_concepts(pd.DataFrame({"label": ["Broader\tTerm\r\nLung\tApex\r\nApex\tTip\r\n"]}))
     assert workspace.model.hypernyms("Tip")["label"].tolist() == ["Apex", "Lung", "Disease"]
+
+
+def test_a_name_that_exists_in_other_words_is_a_concern(tmp_path):
+    workspace = osk.Workspace.create(tmp_path / "w", osk.sample())
+    (concern,) = workspace.plan(workspace.add_concept, None, "Failure of the heart", ["Heart disease"]).concerns
+    assert (concern.kind, "“Heart failure”" in concern.text) == ("name", True)
+    assert workspace.plan(workspace.rename, "Heart failure", "Failure of the heart").concerns == []
+    workspace.retire("Heart failure")
+    assert workspace.plan(workspace.add_concept, None, "Failure of the heart", ["Heart disease"]).concerns == []
