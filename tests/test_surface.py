@@ -164,3 +164,16 @@ class TestTermsForIds:
         assert osk.check_mappings(first, second, mappings, [pair]).empty
         by_terms = pd.DataFrame([pair], columns=["subject_id", "object_id"])
         assert len(osk.Merge(first, second, by_terms).merged) == len(first) + len(second) - 1
+
+    def test_in_verdicts_and_sssom(self, tmp_path):
+        workspace, second = osk.Workspace.create(tmp_path / "w", SAMPLE), osk.read(osk.sample("ward.csv"))
+        columns = ["subject_id", "subject_label", "object_id", "object_label"]
+        by_terms = pd.DataFrame([["Asthma"] * 4], columns=columns).assign(predicate_id="skos:exactMatch")
+        workspace.decide_mappings(by_terms, "rejected")
+        assert (
+            workspace.preview_merge(second).mappings.query("verdict == 'rejected'")["subject_label"].item() == "Asthma"
+        )
+        osk.write_sssom(by_terms, workspace.ontology, second, tmp_path / "m.tsv")
+        assert osk.read_sssom(tmp_path / "m.tsv", workspace.ontology, second)[0]["subject_id"].item() == "DEMO:0077"
+        with pytest.raises(osk.UnknownConceptError):
+            osk.write_sssom(by_terms.assign(object_id="Zebra"), workspace.ontology, second, tmp_path / "m.tsv")

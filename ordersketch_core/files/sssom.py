@@ -15,7 +15,7 @@ import yaml
 
 from ordersketch_core.base.arguments import checked
 from ordersketch_core.base.arrays import Array
-from ordersketch_core.base.errors import ReadError, UsageError
+from ordersketch_core.base.errors import ReadError, UsageError, WrongTypeError
 from ordersketch_core.base.notices import Notice, listing
 from ordersketch_core.base.phrasing import counted, some
 from ordersketch_core.base.strings import StringIndex, Texts, flags, joined, renamed, texts
@@ -25,6 +25,7 @@ from ordersketch_core.files.outputs import writing
 from ordersketch_core.files.table.delimited import csv_bytes
 from ordersketch_core.files.table.loading import read_rows
 from ordersketch_core.files.table.workbook import SIGNATURES
+from ordersketch_core.matching.joins import with_ids
 from ordersketch_core.ontology.iris import OBO, OUR_ID, OURS, to_ids, to_iris
 from ordersketch_core.ontology.kinds import XREF
 from ordersketch_core.ontology.ontology import Ontology
@@ -100,13 +101,16 @@ def write_sssom(mappings: pd.DataFrame, first: Ontology, second: Ontology, path:
 
     Raises:
         UsageError: If the mappings lack one of those columns.
+        UnknownConceptError: If a subject or an object names no single concept.
         WriteError: If the ending is wrong, the path is an input or a workspace, or the file cannot be written.
 
     Example:
         >>> first, second = osk.read(osk.sample()), osk.read(osk.sample("ward.csv"))
         >>> osk.write_sssom(osk.align(first, second), first, second, "matches.sssom.tsv")
     """
-    content = sssom_bytes(mappings, first, second)
+    if "confidence" in mappings and not pd.api.types.is_numeric_dtype(mappings["confidence"].infer_objects()):
+        raise WrongTypeError("A mapping's confidence must be a number.")
+    content = sssom_bytes(with_ids(mappings, first, second), first, second)
     with writing(path, [".tsv"], [*first.source.inputs, *second.source.inputs]) as stream:
         stream.write(content)
 

@@ -56,12 +56,14 @@ def exchanged(words: Texts, table: Mapping[str, str]) -> Texts:
 
 
 class Words:
-    """Normalised terms as rows of numbers in a sorted `vocabulary` of stems. 
+    """Normalised terms as rows of numbers in a sorted `vocabulary` of stems.
 
     `others` are further stems for the vocabulary. With `numbers_apart`, a number is always a word of its own.
     """
 
-    def __init__(self, normalised: Texts, uncounted: Collection[str] = UNCOUNTED, others: Texts = (), numbers_apart: bool = True) -> None:
+    def __init__(
+        self, normalised: Texts, uncounted: Collection[str] = UNCOUNTED, others: Texts = (), numbers_apart: bool = True
+    ) -> None:
         lists = pc.split_pattern(normalised, " ")
         written = lists.flatten().dictionary_encode()  # so that only distinct words are worked on
         pieces = pc.split_pattern(_numbers_apart(written.dictionary) if numbers_apart else written.dictionary, " ")

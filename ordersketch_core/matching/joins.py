@@ -12,14 +12,18 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ordersketch_core.base import limits
 from ordersketch_core.base.arguments import checked, expect_columns
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.errors import UsageError
 from ordersketch_core.base.ragged import Ragged, pair_keys
-from ordersketch_core.base.strings import texts
+from ordersketch_core.base.strings import among, texts
 from ordersketch_core.hierarchy.graph import Hierarchy
+from ordersketch_core.hierarchy.lookup import as_texts
+from ordersketch_core.ontology.kinds import ALIAS
 from ordersketch_core.ontology.names import single_senses, unknown
 from ordersketch_core.ontology.ontology import Ontology
 
@@ -66,6 +70,20 @@ def concept_rows(ontology: Ontology, ids_or_terms: pd.Series | list[str]) -> Arr
     if ((rows := single_senses(ontology, wanted)) < 0).any():
         raise unknown(ontology, wanted.filter(rows < 0))
     return rows
+
+
+def with_ids(mappings: pd.DataFrame, first: Ontology, second: Ontology) -> pd.DataFrame:
+    """The mappings with an id in place of each term. An id or an alias stays as it is."""
+    expect_mappings(mappings)
+    for column, ontology in (("subject_id", first), ("object_id", second)):
+        names = as_texts(mappings[column])
+        is_term = (ontology.id_index.find(names) < 0) & ~among(names, texts(ontology.facts(ALIAS)["value"]))
+        if is_term.any():
+            ids = ontology.ids.take(concept_rows(ontology, mappings[column][is_term]))
+            mappings = mappings.assign(
+                **{column: pc.replace_with_mask(names, pa.array(is_term), ids).to_pandas().array}
+            )
+    return mappings
 
 
 def equivalences(mappings: pd.DataFrame) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import pandas as pd
 from ordersketch_core.base.arguments import checked
 from ordersketch_core.base.errors import UsageError
 from ordersketch_core.matching.align import align
-from ordersketch_core.matching.joins import EXACT_MATCH, Joins, Pair, concept_rows, expect_mappings
+from ordersketch_core.matching.joins import EXACT_MATCH, Joins, Pair, concept_rows, with_ids
 from ordersketch_core.matching.merge import merge_joins
 from ordersketch_core.matching.related_terms import add_related_terms
 from ordersketch_core.matching.verdicts import Verdict, reviewed
@@ -61,7 +61,7 @@ class Merge:
         if only_matched and not related_terms:
             raise UsageError("Only a merge that borrows terms can keep the matched concepts alone.")
         if mappings is not None:
-            expect_mappings(mappings)
+            self._given = with_ids(mappings, first, second)
         elif related_terms:
             self._given = pd.DataFrame(columns=["subject_id", "object_id"], dtype="str")
 

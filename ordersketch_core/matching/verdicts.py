@@ -20,7 +20,11 @@ def verdict_keys(mappings: pd.DataFrame) -> list[str]:
 
 def reviewed(mappings: pd.DataFrame, verdicts: Mapping[str, Verdict | None]) -> pd.DataFrame:
     """The mappings as a person has decided them, with a column `verdict`; doubtful and undecided ones first."""
-    verdict = pd.Series([verdicts.get(key) or "" for key in verdict_keys(mappings)], mappings.index, "str")
+    # A script may have named the object by its label.
+    keys = zip(verdict_keys(mappings), verdict_keys(mappings.assign(object_id=mappings["object_label"])), strict=True)
+    verdict = pd.Series(
+        [verdicts.get(by_id) or verdicts.get(by_label) or "" for by_id, by_label in keys], mappings.index, "str"
+    )
     decided = verdict != ""
     modifier = mappings.get("predicate_modifier", pd.Series("", mappings.index, "str"))
     return mappings.assign(

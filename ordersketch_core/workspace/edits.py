@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ordersketch_core.base.errors import EditError
+from ordersketch_core.hierarchy.lookup import as_texts
 from ordersketch_core.ontology import logic
 from ordersketch_core.ontology.kinds import ALIAS, ANNOTATION, BROAD, DISJOINT, EXACT, NARROW, RELATED, SYNONYM
 from ordersketch_core.workspace import retirement, wording
@@ -194,6 +195,4 @@ def _line(text: str, what: str) -> str:
 
 
 def _as_list(values: Iterable[str] | None) -> list[str]:
-    if values is None:
-        return []
-    return [values] if isinstance(values, str) else list(values)
+    return [] if values is None else as_texts(values).to_pylist()

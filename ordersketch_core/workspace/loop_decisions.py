@@ -43,6 +43,7 @@ class Decision:
     reasons: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        expect("action", self.action, str)
         expect("ids", self.ids, tuple | list)
         expect("reasons", self.reasons, tuple | list)
         if self.action not in get_args(Action):
@@ -92,9 +93,9 @@ def as_loop(step: Step, loop: Loop | str) -> Loop:
     return as_loops(step, [loop])[0]
 
 
-def as_loops(step: Step, given: Iterable[Loop | str]) -> list[Loop]:
+def as_loops(step: Step, given: Iterable[Loop | str] | Loop) -> list[Loop]:
     """Each loop, or the one that a concept is in."""
-    given = [given] if isinstance(given, str) else list(given)
+    given = [given] if isinstance(given, str | Loop) else list(given)
     if all(isinstance(loop, Loop) for loop in given):
         return [loop for loop in given if isinstance(loop, Loop)]
     loop_of = {id: loop for loop in find_loops(step.draft.ontology()) for id in loop.concepts}
@@ -112,6 +113,8 @@ def kept(draft: Draft, loops: Sequence[Loop]) -> dict[Loop, str]:
 
 def decide(step: Step, loop: Loop, decision: Decision, why: str) -> None:
     decision = Decision(decision.action, tuple(map(step.known, decision.ids)), decision.reasons)
+    if outside := [id for id in decision.ids if id not in loop.concepts]:
+        raise EditError(f"{step.quoted(outside[0])} is not in this loop.")
     _carry_out(step, loop, decision, why)
     _record(step, loop, decision, why)
 

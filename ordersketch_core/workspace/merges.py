@@ -10,6 +10,7 @@ import pandas as pd
 from ordersketch_core.base.arguments import expect_columns
 from ordersketch_core.base.errors import EditError, UsageError
 from ordersketch_core.base.phrasing import counted, listed
+from ordersketch_core.hierarchy.lookup import as_texts
 from ordersketch_core.matching.joins import concept_rows, equivalences
 from ordersketch_core.matching.preview import Merge
 from ordersketch_core.matching.verdicts import Verdict, verdict_keys
@@ -25,7 +26,10 @@ def decide(step: Step, mappings: pd.DataFrame, verdict: Verdict) -> None:
     expect_columns("mappings", mappings, "subject_id", "subject_label", "object_id", "object_label")
     if verdict not in get_args(Verdict):
         raise UsageError(f"A verdict is {listed(get_args(Verdict), conjunction='or')}.")
-    for key in verdict_keys(mappings):
+    subjects = [id if step.draft.has(id) else step.live(id) for id in as_texts(mappings["subject_id"]).to_pylist()]
+    if not all(name for column in ("object_id", "object_label") for name in as_texts(mappings[column]).to_pylist()):
+        raise UsageError("Each mapping needs the id and the label of its object.")
+    for key in verdict_keys(mappings.assign(subject_id=subjects)):
         step.do(DECIDE, MAPPING, key, verdict)
     what = counted(len(mappings), "suggested pair")
     if len(mappings) == 1:

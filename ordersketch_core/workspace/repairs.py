@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ordersketch_core.base.arguments import expect_columns
-from ordersketch_core.base.errors import UsageError
+from ordersketch_core.base.errors import EditError, UsageError
 from ordersketch_core.base.phrasing import counted, listed
 from ordersketch_core.base.strings import texts
 from ordersketch_core.model import Model
@@ -36,17 +36,14 @@ def repairable_in_bulk(ontology: Ontology, kind: str, findings: pd.DataFrame) ->
     return findings[~logic_columns.is_genus(ontology, children, parents)]
 
 
-def safe_findings(model: Model, kind: str) -> pd.DataFrame:
-    if kind not in _SAFE_IN_BULK:
-        raise UsageError(f"Only {listed(_SAFE_IN_BULK)} can be repaired all at once. Pass one finding of “{kind}”.")
-    return repairable_in_bulk(model.ontology, kind, model.findings(kind))
-
-
-def repair(step: Step, kind: str, findings: pd.DataFrame) -> None:
-    """Repair these findings of one kind. Of several, only those that are `repairable_in_bulk`."""
+def repair(step: Step, model: Model, kind: str, findings: pd.DataFrame | None) -> None:
+    """Repair these findings of one kind, or all. Of several, only those that are `repairable_in_bulk`."""
     if kind not in REPAIRS:
         raise UsageError(f"There is no repair for “{kind}”, only for {listed(list(REPAIRS))}.")
-    expect_columns("findings", findings, "id", "other_id", "third_id")
+    if findings is None and kind not in _SAFE_IN_BULK:
+        raise UsageError(f"Only {listed(_SAFE_IN_BULK)} can be repaired all at once. Pass one finding of “{kind}”.")
+    current = model.findings(kind)
+    findings = repairable_in_bulk(model.ontology, kind, current) if findings is None else _still_held(findings, current)
     if len(findings) > 1 and kind not in _SAFE_IN_BULK:
         raise UsageError("These findings are guesses, so each must be repaired on its own.")
     if len(findings) > 1:
@@ -60,6 +57,17 @@ def repair(step: Step, kind: str, findings: pd.DataFrame) -> None:
             edits.add_link(step, found.id, found.other_id)
     if len(findings) > 1:
         step.sum_up(f"Repaired {counted(len(findings), kind.replace('_', ' '))}")
+
+
+def _still_held(findings: pd.DataFrame, current: pd.DataFrame) -> pd.DataFrame:
+    """The current findings that these are. A link that was redundant before an edit may be needed after it."""
+    expect_columns("findings", findings, "id", "other_id")
+    held = findings[["id", "other_id"]].astype("str").drop_duplicates().merge(current, how="left")
+    if len(stale := held["id"][held["third_id"].isna()]):
+        raise EditError(
+            f"The finding about {stale.iloc[0]} is of another kind, or no longer holds. Nothing was changed."
+        )
+    return held
 
 
 def _move_to_replacement(step: Step, id: str, retired: str, replacement: str) -> None:

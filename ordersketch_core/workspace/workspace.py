@@ -725,7 +725,9 @@ class Workspace:
             loop_decisions.reopen(step, loop_decisions.as_loop(step, loop))
 
     @checked
-    def accept_suggestions(self, loops: Iterable[Loop | str] | None = None, prefix: str = "", why: str = "") -> None:
+    def accept_suggestions(
+        self, loops: Iterable[Loop | str] | Loop | None = None, prefix: str = "", why: str = ""
+    ) -> None:
         """Make the suggested merges and cuts, until the loops are gone, as one step.
 
         A suggestion that would remove a logical definition is left out, and its loop stays open.
@@ -786,9 +788,7 @@ class Workspace:
             0
         """
         with self.step(why=why) as step:
-            if findings is None:
-                findings = repairs.safe_findings(self.model, kind)
-            repairs.repair(step, kind, findings)
+            repairs.repair(step, self.model, kind, findings)
 
     # Another ontology
 
@@ -966,8 +966,9 @@ class Workspace:
 
         Args:
             key: Its key in `held_edits`.
-            choice: One of its choices. edited makes the edit after all, target follows the release, replacement makes
-                the edit on a retired concept's replacement, and merge joins two concepts of one name.
+            choice: One of its choices. edited makes the edit after all, and brings back any retired concept that it
+                needs; target follows the release; replacement makes the edit on a retired concept's replacement; and
+                merge joins two concepts of one name.
             why: The reason, for the history.
 
         Raises:

@@ -80,3 +80,11 @@ def test_no_suggestion_that_is_accepted_in_bulk_removes_a_logical_definition(tmp
     assert plan.summary == "Accepted the suggestions for 1 loop, and left 1 to review"
     assert [concern.kind for concern in plan.concerns] == ["left out"]
     assert plan.changes[["action", "id", "key"]].to_numpy().tolist() == [["unlink", "d", "c"]]
+
+
+def test_a_decision_must_be_about_its_loop(tmp_path):
+    workspace = osk.Workspace.create(tmp_path / "w", osk.sample("clinical_with_loops.csv"))
+    with pytest.raises(osk.EditError, match="not in this loop"):
+        workspace.decide_loop("Pneumonia", osk.Decision("remove", ("Asthma", "Lung disease")))
+    workspace.accept_suggestions(workspace.open_loops()[0])
+    assert len(workspace.open_loops()) == 3

@@ -1,6 +1,7 @@
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 
+import pandas as pd
 import pytest
 
 import ordersketch_core as osk
@@ -140,3 +141,21 @@ def test_an_edit_that_fails_half_way_spoils_its_step(workspace):
     with pytest.raises(EditError, match="text"):
         workspace.define("flu", "\ud83d")
     assert workspace.history().empty
+
+
+@pytest.mark.parametrize("in_one_step", [False, True])
+def test_a_finding_that_no_longer_holds_is_not_repaired(tmp_path, in_one_step):
+    workspace = osk.Workspace.create(tmp_path / "w", osk.sample())
+    workspace.add_link("Viral pneumonia", "Lung disease")
+    found = workspace.model.findings("redundant_link")
+    with pytest.raises(EditError, match="another kind"):
+        workspace.repair("retired_parent", found)
+    with pytest.raises(EditError, match="no longer holds"), workspace.step() if in_one_step else nullcontext():
+        workspace.remove_link("Viral pneumonia", "Pneumonia")
+        workspace.repair("redundant_link", found)
+    assert workspace.model.is_a("Viral pneumonia", "Lung disease")
+
+
+def test_a_table_is_no_list_of_synonyms(workspace):
+    with pytest.raises(osk.WrongTypeError):
+        workspace.add_concept(None, "New", ["flu"], pd.DataFrame({"synonym": ["Other"]}))
