@@ -3,6 +3,7 @@
 With ``fit``, the ranker's weights.
 """
 
+import os
 import random
 import re
 import sys
@@ -43,6 +44,7 @@ DETAILS = (
     *("left {}", "{}, right", "L {}", "{} (bilateral)", "{}, severe", "mild {}", "{} NOS", "?{}", "hx of {}"),
     *("known {}", "{} since 2019", "{} - stable", "likely {}", "{}, on treatment", "{} (resolved)", "old {}"),
 )
+DENIALS = ("no", "not", "without")
 
 Trial = tuple[osk.Ontology, list[str], list[str]]  # texts, and the id that each means
 
@@ -106,6 +108,10 @@ def _lessons(ontology: osk.Ontology) -> Iterator[Trial]:
     yield rest, [as_typed(term, chance) if chance.random() < 0.3 else term for term in terms], ids
     yield typed_labels(ontology, count // 2, 1)
     yield hidden_concepts(ontology, count // 4, 1)
+    denied = [
+        f"{chance.choice(DENIALS)} {label}" for label in ontology.concepts["label"].sample(count // 10, random_state=0)
+    ]
+    yield ontology, denied, [""] * len(denied)
 
 
 def fit() -> None:
@@ -129,7 +135,7 @@ def tf_idf(ontology: osk.Ontology, terms: list[str]) -> list[list[str]]:
 
     vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), dtype=np.float32)
     known = vectorizer.fit_transform(ontology.terms.written.to_pylist())
-    best = sp_matmul_topn(vectorizer.transform(terms), known.T.tocsr(), top_n=40, sort=True, n_threads=-1)
+    best = sp_matmul_topn(vectorizer.transform(terms), known.T.tocsr(), top_n=40, sort=True, n_threads=os.cpu_count())
     ids = np.array(ontology.ids.to_pylist(), object)[ontology.terms.concept[best.indices]]
     return [list(dict.fromkeys(row))[:5] for row in np.split(ids, best.indptr[1:-1])]
 
@@ -173,7 +179,7 @@ def speed() -> None:
         terms = [as_typed(term, chance) for term in chance.sample(ontology.terms.written.to_pylist(), 10_000)]
         models = iter([osk.build(replace(ontology)) for _ in range(3)])
         ours = measure.best(lambda models=models, terms=terms: next(models).map_terms(terms), 3)
-        measure.against(name, ours, "TF-IDF", measure.best(partial(tf_idf, ontology, terms), 2))
+        measure.against(name, ours, "TF-IDF", measure.best(partial(tf_idf, ontology, terms), 1))
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from tests.browser.driver import QUIET, Visitor, serving
 from tests.support import SAMPLE_WITH_LOOPS
 
 ROUNDS = 5
-PAGES = ("Home", "Loops", "Checks", "Embeddings", "Notes", "Similarity", "Merge", "Download")
+PAGES = ("Home", "Loops", "Map terms", "Checks", "Embeddings", "Notes", "Similarity", "Merge", "Download")
 
 # Resolves once the app has run and its main part shows the text.
 _SHOWN = """text => document.querySelector("[data-testid=stMain]")?.textContent.includes(text)

@@ -23,12 +23,14 @@ from .files.exports.results import (
     write_note_vectors as write_note_vectors,
     write_similarity_codes as write_similarity_codes,
 )
+from .files.exports.term_maps import write_term_map as write_term_map
 from .files.exports.value_sets import write_value_set as write_value_set
 from .files.file import File as File
 from .files.inputs.codes import read_codes as read_codes
 from .files.inputs.labelled_pairs import read_labelled_pairs as read_labelled_pairs
 from .files.inputs.notes import Notes as Notes, read_notes as read_notes
 from .files.inputs.similarity import read_information as read_information, score_pairs as score_pairs
+from .files.inputs.terms import read_terms as read_terms
 from .files.options import ReadOptions as ReadOptions
 from .files.reading import read as read
 from .files.samples import sample as sample
@@ -44,6 +46,8 @@ from .matching.related_terms import (
     add_related_terms as add_related_terms,
     hierarchy_from_synonyms as hierarchy_from_synonyms,
 )
+from .matching.term_list import TermList as TermList
+from .matching.term_map import TermMap as TermMap
 from .model import Model as Model, build as build, code_list as code_list
 from .ontology.ontology import Concept as Concept, Ontology as Ontology
 from .ontology.release_notes import diff as diff

@@ -21,6 +21,7 @@ COMMANDS = (
     "similarity",
     "align",
     "merge",
+    "map",
     "tag",
     "download",
 )

@@ -16,10 +16,10 @@ def sample(name: str = "clinical.csv") -> Path:
     """The path of a sample file. The samples are model-written, and not for clinical use.
 
     Args:
-        name: clinical.csv, clinical_with_loops.csv, ward.csv (a list to merge in) or notes.csv.
+        name: clinical.csv, clinical_with_loops.csv, ward.csv (to merge in), diagnoses.csv (to map) or notes.csv.
 
     Returns:
-        The file's path, for `read` or `read_notes`.
+        The file's path, for `read`, `read_terms` or `read_notes`.
 
     Raises:
         UsageError: If there is no such sample.

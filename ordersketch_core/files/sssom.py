@@ -21,6 +21,7 @@ from ordersketch_core.base.phrasing import counted, some
 from ordersketch_core.base.strings import StringIndex, Texts, flags, joined, renamed, texts
 from ordersketch_core.files.decoding import utf8
 from ordersketch_core.files.file import File, FileLike, as_file, file_from_bytes
+from ordersketch_core.files.formats.headers import ontology_iri
 from ordersketch_core.files.outputs import writing
 from ordersketch_core.files.table.delimited import csv_bytes
 from ordersketch_core.files.table.loading import read_rows
@@ -77,9 +78,24 @@ def sssom_bytes(mappings: pd.DataFrame, first: Ontology, second: Ontology) -> by
     table = table.drop_duplicates([*_TRIPLE, "predicate_modifier", "mapping_justification"])
     if not (table["predicate_modifier"] != "").any():
         table = table.drop(columns="predicate_modifier")
+    return _with_metadata(table, curies)
+
+
+def literal_sssom_bytes(mappings: pd.DataFrame, ontology: Ontology) -> bytes:
+    """Mappings whose subjects are texts, and so have only a label. An empty object_id means that none was found."""
+    curies = _Curies(ontology.source.identity.prefixes)
+    is_found = mappings["object_id"] != ""
+    table = mappings.assign(object_id="sssom:NoTermFound", subject_type="rdfs literal")
+    table.loc[is_found, "object_id"] = curies.of(_iris(texts(mappings["object_id"][is_found]), ontology)).to_pylist()
+    table["object_label"] = table["object_label"].str.replace(r"[\r\n]+", " ", regex=True)
+    table["object_source"] = curies.of(texts([ontology_iri(ontology.source)]))[0].as_py()  # where none was found
+    return _with_metadata(table, curies)
+
+
+def _with_metadata(table: pd.DataFrame, curies: "_Curies") -> bytes:
     body = csv_bytes(table, "\t").removeprefix(codecs.BOM_UTF8)  # which SSSOM forbids
 
-    cited = pd.concat([table[name] for name in (*_TRIPLE, "mapping_justification")])
+    cited = pd.concat([table[name] for name in (*_TRIPLE, "mapping_justification", "object_source") if name in table])
     used = set(cited.str.replace(":.*", "", regex=True).unique())
     metadata = {
         "curie_map": {prefix: namespace for prefix, namespace in curies.converter.bimap.items() if prefix in used},

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.ragged import Ragged
-from ordersketch_core.base.strings import Texts, flags, hashes
+from ordersketch_core.base.strings import Texts, among, flags, hashes
 from ordersketch_core.language.lexicon import entries, word_list
 
 _AXES = entries("contrasts")["axes"]
@@ -124,6 +124,7 @@ class Marks(NamedTuple):
     axes: Array  # two bits for each
     poles: Array  # of those two, one for the axis's first pole and one for any other
     numbers: Array  # and single letters, hashed
+    denials: Array  # one bit
 
     @classmethod
     def of_words(cls, words: Texts) -> "Marks":
@@ -131,7 +132,12 @@ class Marks(NamedTuple):
         marked = np.flatnonzero(flags(pc.match_substring_regex(words, _ANY_POLE)))
         bits[marked] = np.array([_bits(word) for word in words.take(marked).to_pylist()], np.uint64).reshape(-1, 2)
         is_number = flags(pc.match_substring_regex(words, r"^(\d+|.)$"))
-        return cls(bits[:, 0], bits[:, 1], is_number.astype(np.uint64) << hashes(words) % np.uint64(64))
+        return cls(
+            bits[:, 0],
+            bits[:, 1],
+            is_number.astype(np.uint64) << hashes(words) % np.uint64(64),
+            among(words, list(_NEGATIONS)),
+        )
 
     @classmethod
     def of(cls, terms: Ragged, vocabulary: Texts) -> "Marks":
@@ -153,6 +159,8 @@ class Marks(NamedTuple):
             "numbers of ours alone": self.numbers & ~other.numbers,
             "numbers of theirs alone": other.numbers & ~self.numbers,
             "numbers of both": self.numbers & other.numbers,
+            "denial of ours alone": self.denials & ~other.denials,
+            "denial of theirs alone": other.denials & ~self.denials,
         }
         return {name: np.bitwise_count(bits) for name, bits in differences.items()}
 

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 # How a text equals a term, the closest first.
 VERBATIM, RESPELLED, REWORDED = range(3)
 
-_FEW_CLASHES, _USUAL_CLASHES = 3, 0.0025  # a number and a share of terms; Mondo has 0.001, and EDAM 0.004
+# A number, and a share of terms. Mondo has 0.0012, and 99% of its respellings are right; Uberon 0.0019, and 95%.
+_FEW_CLASHES, _USUAL_CLASHES = 3, 0.0015
 _SYMPTOM = "|".join(f"{verb.removesuffix('e')}(e|e?d|ing|y)?" for verb in word_list("words", "symptoms"))
 _REPORTS_BY_ITSELF = re.compile(f"{_SYMPTOM}|{entries('words')['diagnostic']}")
 

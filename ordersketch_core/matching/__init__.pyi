@@ -1,1 +1,2 @@
+from .term_list import folded as folded
 from .verdicts import standing as standing

@@ -34,7 +34,7 @@ _TEXTS_AT_ONCE = 5_000
 _AS_WRITTEN = REWORDED + 1  # the highest standing
 # These are set by judgement.
 _PER_STANDING = 8  # log odds
-_NEAR = 0.45  # the least share of a text that a concept must account for, to be shown in a search
+_NEAR = 0.45  # the least share of a text or of a term that the other must account for, for a search to show it
 _ALMOST_THE_SAME = 0.7  # the least likeness of every word, for a name to seem to exist
 
 
@@ -72,7 +72,7 @@ class Mapper:
         return pa.table(columns | {name: found[name] for name in ("score", "sure")}).to_pandas()
 
     def with_near(self, found: pd.DataFrame, query: str, limit: int) -> pd.DataFrame:
-        """The results of a search, filled up with the concepts that account for much of what was typed."""
+        """The results of a search, filled up with the concepts that are much like what was typed."""
         ranked = self._ranked(texts([query]), CANDIDATES)
         near = self._described(ranked.filter(pc.field("share") >= _NEAR)).assign(retired=False, near=True)
         return pd.concat([found, near[~near["id"].isin(found["id"])]], ignore_index=True)[:limit]
@@ -110,7 +110,7 @@ class Mapper:
             "score": chances(rows, odds).round(3),
             "sure": self._are_sure(written, found, standings),
             "same": standings >= 0,
-            "share": np.maximum(clues["text: share"], standings >= 0),
+            "share": np.max([clues["text: share"], clues["term: share"], standings >= 0], axis=0),
             "least": np.minimum(clues["text: least"], clues["term: least"]),
         }
         order = np.lexsort((self._ontology.id_index.hashes[rows.items], -odds, rows.owners))

@@ -1,11 +1,5 @@
 """The words by which an ontology's tables tell links, origins and kinds of fact apart."""
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    pass
-
-
 IS_A = "is_a"
 EDIT = "edit "  # an origin that starts so ends in the number of a local edit
 

@@ -10,7 +10,8 @@ from ordersketch_core.ontology.kinds import ALIAS, EDIT, EXACT
 # These words are stored in workspaces; docs/workspace-format.md defines them.
 CREATE, SET, LINK, UNLINK, ADD, DROP, DECIDE = "create", "set", "link", "unlink", "add", "drop", "decide"
 UNDO, REDO, UPGRADE = "undo", "redo", "upgrade"
-LOOP, MAPPING, RETIREMENT, CONFLICT = "loop", "mapping", "retirement", "conflict"  # the topics of decisions
+LOOP, MAPPING, TERM, RETIREMENT, CONFLICT = "loop", "mapping", "term", "retirement", "conflict"  # topics of decisions
+PERSONAL = (LOOP, MAPPING, TERM)  # the topics that a person decides on. The others are bookkeeping
 
 FIRST_SOURCE = 1
 
@@ -62,6 +63,8 @@ class Change(NamedTuple):
         def new(id: str) -> str:
             return new_ids.get(id, id)
 
+        if (self.action, self.concept) == (DECIDE, TERM):  # its key is a text, even if that reads like an id
+            return self._replace(value=self.value and self.value | {"id": new(self.value["id"])})
         if self.action == DECIDE:
             return self._replace(key=new(self.key))
         if self.is_link:

@@ -13,15 +13,28 @@ from ordersketch_core.base.errors import EditError
 from ordersketch_core.base.phrasing import counted
 from ordersketch_core.base.strings import flags
 from ordersketch_core.language.normalising import normalise, normalise_one
+from ordersketch_core.matching.term_map import UNDECIDED
 from ordersketch_core.ontology.kinds import ALIAS
 from ordersketch_core.ontology.ontology import Ontology
 from ordersketch_core.ontology.release_notes import diff
 from ordersketch_core.repair.loops import Loop, find_loops
-from ordersketch_core.workspace import concerns, conflicts, settling, wording
+from ordersketch_core.workspace import concerns, conflicts, settling, term_decisions, wording
 from ordersketch_core.workspace.concerns import Concern
 from ordersketch_core.workspace.conflicts import APPLIES, CONFLICTS, RETIRED, UPSTREAM, Conflict, Sides
 from ordersketch_core.workspace.draft import Draft
-from ordersketch_core.workspace.log import CONFLICT, CREATE, DECIDE, LOOP, MAPPING, Change, Log, by_concept, net
+from ordersketch_core.workspace.log import (
+    CONFLICT,
+    CREATE,
+    DECIDE,
+    LOOP,
+    MAPPING,
+    PERSONAL,
+    TERM,
+    Change,
+    Log,
+    by_concept,
+    net,
+)
 from ordersketch_core.workspace.reconcile import Reconciled, reconcile
 from ordersketch_core.workspace.stated import Stated
 from ordersketch_core.workspace.step import Step
@@ -78,6 +91,7 @@ def move_to(step: Step, log: Log, old_source: Stated, source: Ontology) -> Upgra
         if change.concept in (LOOP, MAPPING):
             step.do(*change)
     reconciled = reconcile([change for change in changes if change.action != DECIDE], edited, step)
+    term_decisions.carry_over(step, [change for change in decisions if change.concept == TERM], edited)
     created_in = {change.concept: change.edit for change in changes if change.action == CREATE}
     open_now = list(reconciled.conflicts)
     ended: list[Conflict] = []
@@ -104,6 +118,7 @@ def move_to(step: Step, log: Log, old_source: Stated, source: Ontology) -> Upgra
         *_settled_outcomes(reconciled, edited, {(outcome.edit, outcome.id) for outcome in in_trouble}),
         *extended,
         *_decision_outcomes(decisions, step.draft),
+        *_term_outcomes(decisions, edited, step.draft),
         *_superseded(made, changes),
     ]
     upgrade = Upgrade(_table(outcomes, log), (old_source.ontology, source), (step.before, step.draft))
@@ -179,8 +194,27 @@ def _decision_outcomes(decisions: Sequence[Change], draft: Draft) -> Iterator[Ou
         yield Outcome(change.edit, members[0], draft.label(members[0]), status, reason)
 
 
+def _term_outcomes(decisions: Sequence[Change], edited: Draft, draft: Draft) -> list[Outcome]:
+    """One for each text whose concept changes, and one for all the other texts of an edit."""
+    if not (on_texts := [change for change in decisions if change.concept == TERM]):
+        return []
+    before = term_decisions.standing({change.key: change.value for change in on_texts}, edited.ontology())
+    after = term_decisions.standing(draft.decisions(TERM), draft.ontology()).loc[before.index]
+    outcomes = []
+    for change, was, now in zip(on_texts, before.itertuples(), after.itertuples(), strict=True):
+        if now.match == UNDECIDED:
+            reason = f"The text “{now.text}” is back for review on Map terms. {now.reason}"
+            outcomes.append(Outcome(change.edit, change.value["id"], change.value["label"], RETIRED, reason))
+        elif (now.id, now.label) != (was.id, was.label):
+            reason = f"The text “{now.text}” now maps to “{now.label}” ({now.id})."
+            outcomes.append(Outcome(change.edit, now.id, now.label, APPLIES, reason))
+        else:
+            outcomes.append(Outcome(change.edit, "", "", APPLIES))
+    return list(dict.fromkeys(outcomes))
+
+
 def _superseded(made: Sequence[Change], surviving: Sequence[Change]) -> list[Outcome]:
-    edits = {change.edit for change in made if change.action != DECIDE or change.concept in (LOOP, MAPPING)}
+    edits = {change.edit for change in made if change.action != DECIDE or change.concept in PERSONAL}
     return [Outcome(edit, "", "", SUPERSEDED) for edit in edits - {change.edit for change in surviving}]
 
 

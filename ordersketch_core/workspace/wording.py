@@ -1,6 +1,6 @@
 """Concepts, facts and changes in a doctor's words."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from ordersketch_core.base.phrasing import listed
 from ordersketch_core.ontology import logic
@@ -19,7 +19,7 @@ from ordersketch_core.ontology.kinds import (
     XREF,
 )
 from ordersketch_core.workspace.draft import Draft
-from ordersketch_core.workspace.log import ADD, CREATE, DECIDE, LINK, LOOP, MAPPING, SET, UNLINK, Change
+from ordersketch_core.workspace.log import ADD, CREATE, DECIDE, LINK, LOOP, PERSONAL, SET, TERM, UNLINK, Change
 
 _AXIOMS = {
     DISJOINT: "is never also",
@@ -27,6 +27,7 @@ _AXIOMS = {
     REPLACED_BY: "is replaced by",
     CONSIDER: "may be replaced by",
 }
+_MATCHES = {"exact": "means “{}”", "broader": "means a kind of “{}”", "no match": "has no match"}
 _POSSESSIONS = {EXACT: "synonym", ALIAS: "other id", XREF: "cross-reference"}
 
 
@@ -80,7 +81,7 @@ def statement(id: str, kind: str, value: str, name: Callable[[str], str]) -> str
 
 def is_told(change: Change) -> bool:
     """Whether a change has a `change_sentence`, and is not the bookkeeping that goes with other changes."""
-    return change.action != DECIDE or change.concept in (LOOP, MAPPING)
+    return change.action != DECIDE or change.concept in PERSONAL
 
 
 def change_sentence(draft: Draft, change: Change) -> str:
@@ -118,8 +119,16 @@ def _about_decision(draft: Draft, change: Change) -> str:
     if change.concept == LOOP:
         members = all_quoted(draft, change.key.split("\n"))
         return f"The loop of {members} {'is kept as it is' if change.value else 'is to be reviewed again'}."
+    if change.concept == TERM:
+        return _about_text(change.key, change.value)
     subject, _, other = change.key.split("\n", 2)
     return f"The match of {quoted(draft, subject)} and “{other}” is {change.value}."
+
+
+def _about_text(key: str, decision: Mapping[str, str] | None) -> str:
+    if not decision:
+        return f"The text “{key}” is to be decided again."
+    return f"The text “{decision['text']}” {_MATCHES[decision['match']].format(decision['label'])}."
 
 
 def _related(relation: str) -> str:

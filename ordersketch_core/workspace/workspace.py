@@ -15,6 +15,8 @@ from ordersketch_core.base.arguments import checked, expect
 from ordersketch_core.base.errors import UsageError
 from ordersketch_core.files.reading import read
 from ordersketch_core.matching.preview import Merge
+from ordersketch_core.matching.term_list import TermList
+from ordersketch_core.matching.term_map import Match, TermMap
 from ordersketch_core.matching.verdicts import Verdict
 from ordersketch_core.model import Model
 from ordersketch_core.ontology.assembly import assemble
@@ -22,12 +24,21 @@ from ordersketch_core.ontology.iris import OURS
 from ordersketch_core.ontology.kinds import IS_A
 from ordersketch_core.ontology.ontology import Ontology
 from ordersketch_core.repair.loops import Loop
-from ordersketch_core.workspace import edits, loop_decisions, merges, pasting, repairs, settling, upgrade
+from ordersketch_core.workspace import (
+    edits,
+    loop_decisions,
+    merges,
+    pasting,
+    repairs,
+    settling,
+    term_decisions,
+    upgrade,
+)
 from ordersketch_core.workspace.draft import Draft
 from ordersketch_core.workspace.file import WorkspaceFile
 from ordersketch_core.workspace.history import history_table
 from ordersketch_core.workspace.journal import Journal
-from ordersketch_core.workspace.log import LOOP, MAPPING, REDO, UNDO, Log
+from ordersketch_core.workspace.log import LOOP, MAPPING, REDO, TERM, UNDO, Log
 from ordersketch_core.workspace.loop_decisions import Decision
 from ordersketch_core.workspace.models import Models
 from ordersketch_core.workspace.plan import Plan
@@ -789,6 +800,120 @@ class Workspace:
         """
         with self.step(why=why) as step:
             repairs.repair(step, self.model, kind, findings)
+
+    # People's own words
+
+    @checked
+    def map_terms(self, terms: TermList | str | Iterable[str]) -> TermMap:
+        """Map texts to concepts, following the decisions that were made in this workspace. Nothing is saved.
+
+        Args:
+            terms: What `read_terms` gives, or texts. A `TermList` is ranked again only when the ontology has changed.
+
+        Returns:
+            The texts as they stand now, with their `table`, `sure`, `waiting` and `candidates`.
+
+        Raises:
+            WrongTypeError: If one is not text.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.map_terms(["?asthma", "COPD", "copd"]).table[["text", "count", "match"]].values.tolist()
+            [['COPD', 2, 'sure'], ['?asthma', 1, 'undecided']]
+        """
+        with self._journal.lock:
+            return TermMap(self.model, terms, self.term_decisions())
+
+    def term_decisions(self) -> pd.DataFrame:
+        """List the decided texts. Each follows a concept that is merged, or retired with one replacement.
+
+        Returns:
+            A table with text, match, id, label, and a `reason` if the concept is no longer the one that was chosen.
+            Where it has no single replacement, the match is undecided. The index is the text in small letters.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.decide_terms("flu in the lungs", "Influenza pneumonia")
+            >>> workspace.merge_concepts("Viral pneumonia", "Influenza pneumonia")
+            >>> workspace.term_decisions()["label"].tolist()
+            ['Viral pneumonia']
+        """
+        with self._journal.current() as (draft, _):
+            decisions, ontology = draft.decisions(TERM), draft.ontology()
+        return term_decisions.standing(decisions, ontology)
+
+    @checked
+    def decide_terms(
+        self, texts: str | Iterable[str], ids: str | Iterable[str] | None = None, match: Match = "exact", why: str = ""
+    ) -> None:
+        """Remember what texts mean, for every later table, as one step. Their case and blanks do not matter.
+
+        Args:
+            texts: One text, or several.
+            ids: A concept for each, or one for all. Only an exact or broader match takes any.
+            match: exact; broader, if the concept is broader than the text; no match; or undecided, which withdraws.
+            why: The reason, for the history.
+
+        Raises:
+            UsageError: If the match is unknown, or the concepts do not go with it or with the texts.
+            EditError: If a text is empty, or an id names no single live concept.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.decide_terms("left knee OA", "Osteoarthritis", "broader")
+            >>> workspace.map_terms("Left knee  OA").table[["match", "label"]].values.tolist()
+            [['broader', 'Osteoarthritis']]
+        """
+        with self._journal.step(why=why, kind=TERM) as step:
+            term_decisions.decide(step, texts, ids, match)
+
+    @checked
+    def map_as_synonym(self, text: str, id: str, why: str = "") -> None:
+        """Make a text an exact synonym of a concept, and decide that it means that concept, as one step.
+
+        Args:
+            text: The text.
+            id: The concept.
+            why: The reason, for the history.
+
+        Raises:
+            EditError: If the text is empty, or `id` names no single live concept.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> workspace.map_as_synonym("sugar diabetes", "Diabetes mellitus")
+            >>> workspace.ontology.label("sugar diabetes")
+            'Diabetes mellitus'
+        """
+        with self.step(why=why) as step:
+            term_decisions.as_synonym(step, text, id)
+
+    @checked
+    def map_as_new_concept(
+        self, text: str, parents: Iterable[str] | None = (), label: str | None = None, why: str = ""
+    ) -> str:
+        """Add a concept, and decide that a text means it, as one step.
+
+        Args:
+            text: The text.
+            parents: The concepts that the new one is a kind of.
+            label: Its name. By default, the text.
+            why: The reason, for the history.
+
+        Returns:
+            Its id.
+
+        Raises:
+            EditError: If the text or the label is empty, or a parent names no single live concept.
+
+        Example:
+            >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
+            >>> new = workspace.map_as_new_concept("measles pna", ["Viral pneumonia"], "Measles pneumonia")
+            >>> workspace.term_decisions()["id"].tolist() == [new]
+            True
+        """
+        with self.step(why=why) as step:
+            return term_decisions.as_new_concept(step, text, parents, label)
 
     # Another ontology
 

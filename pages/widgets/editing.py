@@ -5,6 +5,7 @@ import secrets
 import threading
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 import streamlit as st
@@ -47,7 +48,7 @@ def button(
     control = key or label
     request = Request(control, session.shown().position, edit, seen, then)
     kind: Literal["primary", "secondary"] = "primary" if primary else "secondary"
-    st.button(label, key=f"save {control}", type=kind, on_click=_submit, args=(request,))
+    st.button(label, key=f"save {control}", type=kind, on_click=submit, args=(request,))
 
 
 def action(label: str, *values: str) -> Markup:
@@ -55,30 +56,31 @@ def action(label: str, *values: str) -> Markup:
     return markup.action("save", json.dumps([session.shown().position, *values]), label)
 
 
-def table(content: Markup, key: str, edit: Callable[..., object]) -> None:
+def table(content: Markup, key: str, edit: Callable[..., object], **handlers: Callable[[str], object]) -> None:
     """Show markup that holds `action` links. A click on one saves `edit`, called with that link's values."""
 
     def save(clicked: str) -> None:
         position, *values = json.loads(clicked)
-        _submit(Request(f"{key} {values}", position, lambda: edit(*values)))
+        submit(Request(f"{key} {values}", position, lambda: edit(*values)))
 
-    markup.clickable(content, key, save=save)
+    markup.clickable(content, key, save=save, **handlers)
 
 
 def turn(label: str, undo_or_redo: Callable[[str], str], past_tense: str, *, enabled: bool) -> None:
     """Draw the Undo or the Redo button."""
     position = session.shown().position
-
-    def go() -> None:
-        if _is_new_click(label, position):
-            try:
-                session.announce(f"{past_tense}: {undo_or_redo(position)}.")
-                st.session_state["last saved"] = (label, position)
-            except OrderSketchError as error:
-                session.announce(str(error), "error")
-
+    go = partial(take_turn, label, undo_or_redo, past_tense, position)
     icon = f":material/{label.lower()}:"
     st.button(label, key=f"save {label} {position}", icon=icon, disabled=not enabled, on_click=go)
+
+
+def take_turn(label: str, undo_or_redo: Callable[[str], str], past_tense: str, position: str) -> None:
+    if _is_new_click(label, position):
+        try:
+            session.announce(f"{past_tense}: {undo_or_redo(position)}.")
+            st.session_state["last saved"] = (label, position)
+        except OrderSketchError as error:
+            session.announce(str(error), "error")
 
 
 def carry_out() -> None:
@@ -137,7 +139,7 @@ def _confirm(request: Request) -> None:
             st.rerun()
 
 
-def _submit(request: Request) -> None:
+def submit(request: Request) -> None:
     under_way = st.session_state.get("request")
     if not under_way and _is_new_click(request.control, request.position):
         st.session_state.pop("announcement", None)

@@ -13,6 +13,7 @@ _PAGES = {
     "loops": ("Loops", "sync_problem"),
     "browse": ("Browse and edit", "account_tree"),
     "add": ("Add concepts", "add_circle"),
+    "map_terms": ("Map terms", "conversion_path"),
     "checks": ("Checks", "fact_check"),
     "code_lists": ("Code lists", "list_alt"),
     "embeddings": ("Embeddings", "show_chart"),

@@ -120,6 +120,10 @@ def test_where_plurals_name_other_concepts_only_the_very_words_are_sure():
     assert [first(model, text) for text in ("Cells", "joints")] == [("cells", True), ("joint", False)]
 
 
+def test_a_denial_is_unlikely_to_mean_what_it_denies(model):
+    assert model.map_terms("no kidney stone")["score"].max() < 0.5
+
+
 def test_a_senseless_count_is_refused(model):
     with pytest.raises(osk.UsageError):
         model.map_terms("gout", 0)
@@ -138,6 +142,7 @@ def test_near_results_of_a_search_follow_the_others(model):
     found = model.search("hypertension")
     assert (found["id"][0], found["near"].tolist()) == ("Hypertension", [False] + [True] * (len(found) - 1))
     assert model.search("hypertenison").loc[0, ["id", "near"]].tolist() == ["Hypertension", True]
+    assert model.search("old ataxia, much worse today")["id"][0] == "Ataxia"
     assert model.search("OMIM:154700").loc[0, ["id", "near"]].tolist() == ["Marfan syndrome", False]
     assert model.search("zzqq").empty and model.search("").empty
 

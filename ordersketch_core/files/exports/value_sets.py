@@ -7,17 +7,31 @@ import numpy as np
 import pandas as pd
 
 from ordersketch_core.base.arguments import checked, expect_columns
+from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.errors import UsageError
-from ordersketch_core.base.strings import among, texts
+from ordersketch_core.base.strings import Texts, among, texts
 from ordersketch_core.files.formats import headers
 from ordersketch_core.files.formats.fhir import writer
 from ordersketch_core.files.formats.fhir.vocabulary import to_codes
 from ordersketch_core.files.outputs import writing
+from ordersketch_core.files.table.cells import matching
 from ordersketch_core.ontology.ontology import Ontology
 
 
 def default_system(ontology: Ontology) -> str:
     return writer.system(ontology.source)
+
+
+def is_heading(ontology: Ontology, ids: Texts) -> Array:
+    """Which are ICD-10-CM's chapters and blocks, and so no codes."""
+    return matching(ids, r"^(?:Chapter-\d+|\w{3}-\w{3})$") & (ontology.source.format == "icd10cm")
+
+
+def is_local(ontology: Ontology, ids: Texts) -> Array:
+    """Which concepts only the exported CodeSystem is known to have."""
+    if headers.LOCAL_VERSION in ontology.source.identity.version:  # an export, which does not say what is local
+        return np.ones(len(ids), bool)
+    return ~among(ontology.concept_table["origin"].take(ontology.rows(ids)), ["", ontology.source.name])
 
 
 def value_set_bytes(ontology: Ontology, concepts: pd.DataFrame, system: str | None = None) -> bytes:
@@ -26,15 +40,11 @@ def value_set_bytes(ontology: Ontology, concepts: pd.DataFrame, system: str | No
     The source's own codes cite no version, so any server has them. The others cite the exported CodeSystem's.
     """
     expect_columns("concepts", concepts, "id", "label")
-    if ontology.source.format == "icd10cm":  # chapters and blocks are no codes
-        concepts = concepts[~concepts["id"].str.fullmatch(r"Chapter-\d+|\w{3}-\w{3}")]
+    concepts = concepts[~is_heading(ontology, texts(concepts["id"]))]
     if concepts.empty:
         raise UsageError("The list holds no code.")
     ids = texts(concepts["id"])
-    origins = ontology.concept_table["origin"].take(ontology.rows(ids))
-    is_own = among(origins, ["", ontology.source.name])
-    if headers.LOCAL_VERSION in ontology.source.identity.version:  # an export, which does not say what is local
-        is_own = np.zeros_like(is_own)
+    is_own = ~is_local(ontology, ids)
     entries = pd.DataFrame({"code": to_codes(ids).to_pandas(), "display": concepts["label"].array})
     url = default_system(ontology)
     include = [{"system": system or url, "concept": entries[is_own].to_dict("records")}]

@@ -6,6 +6,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +26,7 @@ from ordersketch_core.files.options import ReadOptions
 from ordersketch_core.files.table.cells import holds, matching
 from ordersketch_core.files.table.doubts import row_notice
 from ordersketch_core.files.table.header_row import Clues, HeaderRow, Rows, find_header, known_header, top_rows
-from ordersketch_core.files.table.sheet import Sheet
+from ordersketch_core.files.table.sheet import Copy, Sheet
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,6 +56,8 @@ def read_sheet(file: File, clues: Clues, options: ReadOptions) -> Sheet:
         content, separators = content[stated.end() :], [stated[1].decode()]
     sample = content[:HEAD_BYTES].decode(errors="ignore")
     tops = {separator: top_rows(_parse(sample, separator), options.header_row) for separator in separators}
+    if clues.is_free_text and not stated and _has_only_prose_commas(sample, tops[","], clues):
+        separators.remove(",")
     separator = max(separators, key=lambda separator: _fit(tops[separator], separator, clues))
     top = {number: [re.sub(f"^'(?={_FORMULA})", "", cell) for cell in row] for number, row in tops[separator].items()}
     header = find_header(top, clues, options.header_row)
@@ -81,7 +84,9 @@ def read_sheet(file: File, clues: Clues, options: ReadOptions) -> Sheet:
         last = f"row {max([numbers[-1], *long])}"
         sentence = f"The last line, {last}, has no line end. If the file was cut short, so was its last cell."
         notices.append(Notice(sentence, "assumed", 1, [last]))
-    return Sheet.tidied(file.name, list(map(_unguarded, columns)), numbers, top, header, notices)
+    columns = list(map(_unguarded, columns))
+    sheet = Sheet.tidied(file.name, columns, numbers, top, header, notices)
+    return replace(sheet, copy=Copy.of(columns, numbers, header)) if clues.is_copied else sheet
 
 
 def pasted_rows(text: str) -> list[list[str]]:
@@ -153,6 +158,11 @@ def _fit(top: Rows, separator: str, clues: Clues) -> tuple[int, float]:
     if separator == _ONE_COLUMN:
         return header.strength, _ONE_COLUMN_SHARE
     return header.strength, share if width > 1 else 0
+
+
+def _has_only_prose_commas(sample: str, top: Rows, clues: Clues) -> bool:
+    """Whether a space follows every comma, as in “Diabetes, type 2”, and no header says that they part columns."""
+    return not re.search(r",\S", sample) and known_header(top, clues).strength < 2
 
 
 def _with_sound_quotes(name: str, content: bytes, separator: str) -> bytes:

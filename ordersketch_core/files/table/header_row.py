@@ -26,6 +26,8 @@ class Clues:
     is_header: Callable[[str], bool]
     is_value: Callable[[str], bool] = lambda _: False  # such as a concept's name, which speaks against a header
     is_label: Callable[[str], bool] = lambda _: False  # such as "yes", which rules one out
+    is_free_text: bool = False  # whether a line may be one cell that has commas
+    is_copied: bool = False  # whether the table will be written out again, and so needs a `Sheet.copy`
 
 
 class HeaderRow(NamedTuple):

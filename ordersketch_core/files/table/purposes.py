@@ -1,4 +1,4 @@
-"""Tables that are no ontology: notes, pairs, counts and codes. Each of their roles has one column."""
+"""Tables that are no ontology: notes, terms, pairs, counts and codes. Each of their roles has one column."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -28,8 +28,10 @@ class Purpose:
     roles: Mapping[str, Role]
     # Given the columns whose headers suit each role, it adds or reorders by their content. The first is taken.
     guess: Callable[[Sheet, Roles], Roles]
-    is_value: Callable[[str], bool] = lambda _: False  # these two as in `Clues`
+    is_value: Callable[[str], bool] = lambda _: False  # these four as in `Clues`
     is_label: Callable[[str], bool] = lambda _: False
+    is_free_text: bool = False
+    is_copied: bool = False
 
     def layout(self, file: File, options: ReadOptions) -> Layout:
         """The roles as the user states them, or else as headers and content suggest."""
@@ -40,7 +42,8 @@ class Purpose:
         def is_header(cell: str) -> bool:
             return loose(cell) in named or bool(known.fullmatch(loose(cell)))
 
-        sheet = load(file, Clues(is_header, cache(self.is_value), self.is_label), options).without_errors()
+        clues = Clues(is_header, cache(self.is_value), self.is_label, self.is_free_text, self.is_copied)
+        sheet = load(file, clues, options).without_errors()
         if not sheet.columns:
             raise ReadError(file.name, "it is empty.")
         stated = {role: sheet.named(header, role) for role, header in chosen.items()}

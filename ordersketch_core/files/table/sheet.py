@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordersketch_core.base.arrays import Array
@@ -19,6 +21,19 @@ from ordersketch_core.files.table.headers import loose
 Roles = dict[str, list[int]]
 
 
+class Copy(NamedTuple):
+    """Every row and column beneath the titles, as it stands in the file."""
+
+    table: pa.Table
+    numbers: Array
+
+    @classmethod
+    def of(cls, columns: Sequence[Texts], numbers: Array, header: HeaderRow) -> "Copy":
+        names = ["".join(cells.filter(numbers == header.number).to_pylist()) for cells in columns]
+        is_data = (numbers >= header.start) & (numbers != header.number)
+        return cls(pa.table(list(columns), names).filter(is_data), numbers[is_data])
+
+
 @dataclass(frozen=True)
 class Sheet:
     name: str  # of the file
@@ -30,6 +45,7 @@ class Sheet:
     header: HeaderRow
     sheets: Sequence[str] = ()  # of a workbook, this one first
     rivals: Sequence[str] = ()  # the other sheets that might as well have been meant
+    copy: Copy | None = None  # only if the reader's `Clues` ask for it
 
     @classmethod
     def tidied(

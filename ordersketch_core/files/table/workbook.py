@@ -22,7 +22,7 @@ from ordersketch_core.files.table.cells import NOT_AVAILABLE
 from ordersketch_core.files.table.delimited import MOST_COLUMNS
 from ordersketch_core.files.table.doubts import doubt, row_notice
 from ordersketch_core.files.table.header_row import STRONG, Clues, find_header, known_header, top_rows
-from ordersketch_core.files.table.sheet import Sheet
+from ordersketch_core.files.table.sheet import Copy, Sheet
 from ordersketch_core.files.table.xlsx_cells import cells_without_value, column_number, padded, zero_formats
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -55,37 +55,42 @@ def read_sheet(file: File, clues: Clues, options: ReadOptions) -> Sheet:
         notices += _unformatted_numbers(rows)
     columns = [texts([_text(row[at]) for row in rows]) for at in range(len(rows[0]))]
     header = find_header(top, clues, options.header_row)
-    sheet = Sheet.tidied(file.name, columns, np.arange(1, len(rows) + 1), top, header, notices)
+    numbers = np.arange(1, len(rows) + 1)
+    sheet = Sheet.tidied(file.name, columns, numbers, top, header, notices)
+    if clues.is_copied:
+        sheet = replace(sheet, copy=Copy.of(columns, numbers, header))
     return replace(sheet, sheets=[chosen, *others], rivals=[name for name in unasked if strengths[name] == STRONG])
 
 
-def write_sheet(table: pa.Table, stream: IO[bytes]) -> None:
+def write_sheet(table: pa.Table, stream: IO[bytes], name: str = "Concepts") -> None:
     """Every cell is text, so that none is run as a formula or loses its zeros when it is edited."""
     import xlsxwriter
 
-    _check_fit(table)
+    check_sheet_fit(table)
     with xlsxwriter.Workbook(stream, {"in_memory": True, "use_zip64": True}) as workbook:
-        sheet = workbook.add_worksheet("Concepts")
+        sheet = workbook.add_worksheet(name)
         sheet.freeze_panes(1, 0)
         sheet.set_column(0, table.num_columns - 1, 28, workbook.add_format({"num_format": "@"}))
         bold = workbook.add_format({"bold": True})
         for position, header in enumerate(table.column_names):
             sheet.write_string(0, position, header, bold)
             for row, value in enumerate(table[position].to_pylist(), 1):
-                if value:
+                if value.startswith("<r>"):  # in one piece, XlsxWriter would take it for markup
+                    sheet.write_rich_string(row, position, "<", "r", value[2:])
+                elif value:
                     sheet.write_string(row, position, value)
 
 
-def _check_fit(table: pa.Table) -> None:
+def check_sheet_fit(table: pa.Table) -> None:
     def check(amount: int, limit: int, what: str) -> None:
         if amount > limit:
             raise WriteError(f"Excel holds at most {limit:,} {what}, not {amount:,}. Write .csv instead.")
 
     check(len(table) + 1, MOST_ROWS, "rows")
     check(table.num_columns, MOST_COLUMNS, "columns")
-    for header in table.column_names:
-        for row in np.flatnonzero(pc.binary_length(table[header]).to_numpy() > MOST_CHARACTERS):
-            length = len(table[header][row].as_py().encode("utf-16-le")) // 2
+    for header, cells in zip(table.column_names, table.columns, strict=True):
+        for row in np.flatnonzero(pc.binary_length(cells).to_numpy() > MOST_CHARACTERS):
+            length = len(cells[row].as_py().encode("utf-16-le")) // 2
             check(length, MOST_CHARACTERS, f"characters in a cell ({header} of {table[0][row]})")
 
 
