@@ -165,7 +165,7 @@ def progress() -> None:
         st.progress(percent, f"{len(texts) - len(waiting):,} of {len(texts):,} decided, {percent}% of rows")
 
 
-promise = "Use fictitious data only." if IS_DEMO else "Only decided texts are saved."
+promise = "Use fictitious data only." if IS_DEMO else "Only texts that you decide are saved, and History keeps them."
 navigation.heading("Map terms", f"Code free text. {promise}")
 workspace = session.workspace()
 mapped = workspace.map_terms(given_terms())

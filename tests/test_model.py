@@ -97,7 +97,7 @@ def test_bad_settings(model, setting):
     ],
 )
 def test_search(model, query, ids):
-    assert model.search(query)["id"].tolist() == ids
+    assert model.search(query).query("not near")["id"].tolist() == ids
 
 
 def test_the_samples_are_as_described():

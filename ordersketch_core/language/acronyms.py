@@ -15,6 +15,11 @@ def are_acronyms(written: Texts) -> Array:
     return flags(pc.match_substring_regex(written, _ACRONYM)) & (not capitals_are_the_style)
 
 
+def are_short_capitals(written: Texts) -> Array:
+    """Whether each is so short that its capitals may mark an acronym, even in a text that is all capitals."""
+    return flags(pc.match_substring_regex(written, r"^\PL*\p{Lu}{2,4}\PL*$"))
+
+
 def have_one_meaning(acronyms: Texts) -> Array:
     """Whether each normalised acronym is long, or else is well known and has no other common meaning."""
     known = {short for group in groups("thesaurus", "abbreviations") for short in group[:-1] if len(short) > 2}

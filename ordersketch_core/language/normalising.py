@@ -66,8 +66,10 @@ def with_minus_signs(terms: Texts) -> Texts:
 
 
 def loses_meaning(terms: Texts) -> Array:
-    """Whether each has a sign that `normalise` drops and that is no mere punctuation, as in "?asthma" or "↓ sodium"."""
-    return flags(pc.match_substring_regex(terms, rf"[^\pL\pM\pN\pZ\p{{Pd}}\s{_PUNCTUATION}{_SYMBOLS}≤≥−]|\(-\)"))
+    """Whether each has a sign that `normalise` drops and that is no mere punctuation: "?asthma", "fever -"."""
+    strange = rf"[^\pL\pM\pN\pZ\p{{Pd}}\s{_PUNCTUATION}{_SYMBOLS}≤≥−]"
+    outer_dash, empty_box = r"^[^\pL\pN]*\p{Pd}|\p{Pd}[^\pL\pN]*$", r"[(\[][\s\p{Pd}]*[)\]]"
+    return flags(pc.match_substring_regex(with_minus_signs(terms), f"{strange}|{outer_dash}|{empty_box}"))
 
 
 def normalise_one(term: str) -> str:

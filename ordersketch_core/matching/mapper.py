@@ -21,7 +21,7 @@ from ordersketch_core.base.networks import chances, log_odds
 from ordersketch_core.base.ragged import Ragged, pair_keys
 from ordersketch_core.base.strings import Texts, flags, texts
 from ordersketch_core.hierarchy.graph import Hierarchy
-from ordersketch_core.language.acronyms import have_one_meaning
+from ordersketch_core.language.acronyms import are_short_capitals, have_one_meaning
 from ordersketch_core.language.contrasts import contrast
 from ordersketch_core.language.normalising import loses_meaning, normalise
 from ordersketch_core.language.word_index import REWORDED
@@ -124,7 +124,10 @@ class Mapper:
         if self._terms.words.minds_spelling:
             sure &= standings == _AS_WRITTEN
         is_synonym = (entries != rows.items) & (clues["fit"] == 1)
-        short = np.flatnonzero(sure & is_synonym & self._terms.is_acronym[entries])
+        is_short = is_synonym & self._terms.is_acronym[entries]
+        capitals = np.flatnonzero(sure & are_short_capitals(written)[rows.owners])  # SAD need not mean sad
+        is_short[capitals] |= ~are_short_capitals(self._terms.written.take(entries[capitals]))
+        short = np.flatnonzero(sure & is_short)
         sure[short] = have_one_meaning(self._terms.normalised.take(entries[short]))
         return sure
 

@@ -5,7 +5,7 @@ const BOX = "input, textarea, [contenteditable], [role=listbox]";
 const CONTROL = "a, button, summary";
 
 // It is kept on the window, so that a choice outlasts a visit to another page.
-const state = (window.ordersketchKeys ??= { subject: null, chosen: "", shownAt: 0, actedAt: -Infinity });
+const state = (window.ordersketchKeys ??= { subject: null, chosen: "", shownAt: 0, acted: null, actedAt: 0 });
 
 function choose(root, value) {
   state.chosen = value;
@@ -23,10 +23,11 @@ function box(name) {
   return document.querySelector(`.st-key-box-${name} input`);
 }
 
-function isTooSoon() {
+function isTooSoon(act) {
   const now = performance.now();
   const isRunning = document.querySelector('[data-testid="stApp"]').dataset.testScriptState !== "notRunning";
-  return isRunning || now - state.shownAt < READING_MS || now - state.actedAt < DOUBLE_PRESS_MS;
+  const isDoublePress = act === state.acted && now - state.actedAt < DOUBLE_PRESS_MS;
+  return isRunning || isDoublePress || now - state.shownAt < READING_MS;
 }
 
 function onKey(root, event) {
@@ -72,9 +73,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
     }
     if (needsChoice !== undefined && !state.chosen) return root.classList.add("osk-unchosen");
     if (opens && box(opens)) box(opens).focus();
-    if (!act || isTooSoon()) return;
-    state.actedAt = performance.now();
-    state.opening = opens;
+    if (!act || isTooSoon(act)) return;
+    Object.assign(state, { acted: act, actedAt: performance.now(), opening: opens });
     setTriggerValue("act", { action: act, chosen: state.chosen, about: data.about });
   };
 

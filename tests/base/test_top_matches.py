@@ -13,6 +13,7 @@ def sparse(table):
 def test_the_best_are_those_of_a_dense_product(seed):
     random = np.random.default_rng(seed)
     queries, features, holders = (random.integers(-6, 5, shape).clip(0) / 4 for shape in [(9, 7), (7, 8), (8, 30)])
+    queries[queries > 0] = queries[queries > 0].clip(0.5)  # so that no product is too small to count
     targets, held = np.nonzero(holders.T)
     postings = Weighted.postings(held, targets, holders[held, targets], len(holders))
     found = top_matches(sparse(queries), sparse(features), postings, 30, 4, 100)

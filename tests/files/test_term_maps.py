@@ -43,6 +43,12 @@ def parsed(content):
     return list(csv.reader(io.StringIO(content.decode("utf-8-sig"), newline="")))
 
 
+@pytest.mark.parametrize("header", ["Patient name,Dx / reason", "Name,Dx / reason", "Surname,Seen for"])
+def test_a_column_of_peoples_names_is_not_taken_for_the_texts(header):
+    terms = read(f"{header}\nAlexandra Quenneville,gout\nBartholomew Featherstone,flu\n", header_row=1)
+    assert sorted(terms.distinct["text"]) == ["flu", "gout"]
+
+
 def test_the_table_comes_back_whole(model):
     csv.writer(text := io.StringIO(), delimiter=";").writerows([["Ward report"], [], *ROWS])
     mapped = osk.TermMap(model, read(text.getvalue()))

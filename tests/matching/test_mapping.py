@@ -89,7 +89,7 @@ def test_another_meaning_is_never_sure(model):
     ER-negative PR-positive breast cancer; metastasis of liver in lung; unspecified sprain of other toe; trisomy 10
     Goldberg-Shprintzen syndrome; cornea; macula edema; kidney pelvis; pelvis of kidney; chrons; CD4- lymphoma; ordered
     cystitis with acute fever; ileum; no hypertension; ↓ sodium; cold; aid; small tumor of intestine; dropsy
-    a vitamin deficiency"""
+    a vitamin deficiency; type 1 grade 2 block; ataxia -; ataxia–; ataxia: -; -ataxia; [ ] ataxia; ataxia (); CORN"""
     found = model.map_terms(texts.replace("\n", ";").split(";"))
     assert found["text"][found["sure"]].tolist() == []
 

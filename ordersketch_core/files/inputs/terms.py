@@ -20,16 +20,23 @@ _KIND = "(?:source|sourcecode|local|free|verbatim|reported|main|primary|admissio
 _SUBJECT = "(?:diagnos[ie]s|dx|problems?|conditions?|complaints?|symptoms?|findings?|indications?|reasons?)"
 _WORDING = "(?:texts?|terms?|descriptions?)"
 _HEADERS = [f"{_KIND}{_SUBJECT}(?:{_WORDING}|name)", _KIND + _SUBJECT, _KIND + _WORDING, "sourcename", "label", "name"]
+_NAMES_A_SUBJECT = re.compile(rf"(?<![a-z]){_SUBJECT}(?![a-z])", re.IGNORECASE)
+_NAMES_A_PERSON = re.compile(
+    r"(patient|first|last|sur|full|doctor|provider).?name|^(name|patient|address)$", re.IGNORECASE
+)
 _ROWS_TO_JUDGE = 1000
 
 
 def _guess(sheet: Sheet, headed: Roles) -> Roles:
-    """Of the columns with a fitting header, or else of all, the one with the most letters."""
+    """Of the columns whose headers fit best, the one with the most letters. A bare "name" may well be a person's."""
 
     def letters(column: int) -> int:
         return pc.sum(pc.count_substring_regex(sheet.columns[column][:_ROWS_TO_JUDGE], r"\pL")).as_py() or 0
 
-    return {"text": [max(headed["text"] or sheet.columns, key=letters)]}
+    impersonal = [column for column, header in sheet.headers.items() if not _NAMES_A_PERSON.search(header)]
+    fitting = [column for column in headed["text"] if column in impersonal]
+    on_the_subject = [column for column in impersonal if _NAMES_A_SUBJECT.search(sheet.headers[column])]
+    return {"text": [max(fitting or on_the_subject or headed["text"] or impersonal or sheet.columns, key=letters)]}
 
 
 TERMS = Purpose(
