@@ -1,7 +1,15 @@
-"""How well and how fast `align` matches: OAEI Anatomy, and 500,000 synthetic concepts against 30,000."""
+"""How well and how fast `align` matches: OAEI Anatomy, diseases, and 500,000 synthetic concepts against 30,000.
 
+``python -m benchmarks.alignment fit`` fits the weights of the clues anew.
+"""
+
+import json
 import sys
 import zlib
+from collections import Counter
+from itertools import chain
+from time import perf_counter
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
@@ -10,15 +18,30 @@ import pyarrow.compute as pc
 
 from benchmarks.measure import DATA, best, heading, process, row
 from benchmarks.synthetic import synthetic
+from benchmarks.vocabularies import DISEASES, MONDO, MONDO_WITH_XREFS, mesh_diseases, packaged, xrefs
 from ordersketch_core.base.strings import joined, texts
 from ordersketch_core.files.reading import read
-from ordersketch_core.matching.align import align
+from ordersketch_core.matching.align import Proposals, align
+from ordersketch_core.matching.clues import WEIGHTS
 from ordersketch_core.ontology.assembly import assemble
 from ordersketch_core.ontology.ontology import Ontology
 
 Pairs = set[tuple[str, str]]
 ANATOMY = DATA / "matching"
 SCORES = ("Precision", "Recall", "F1")
+UNSEEN = "Disease Ontology and MeSH"
+
+
+class Task(NamedTuple):
+    first: Ontology
+    second: Ontology
+    wanted: Pairs
+    is_complete: bool = False
+
+    def judged(self, found: Pairs) -> Pairs:
+        """Where the reference is incomplete, a match counts only if one of its concepts is in it."""
+        known = set(chain.from_iterable(self.wanted))
+        return {pair for pair in found if self.is_complete or not known.isdisjoint(pair)}
 
 
 def reference() -> Pairs:
@@ -30,7 +53,7 @@ def reference() -> Pairs:
 
 
 def half(pairs: Pairs, number: int) -> Pairs:
-    """The rules were tuned on the errors of half 0 alone."""
+    """The weights are fitted, and the rules were tuned, on half 0 alone."""
     return {pair for pair in pairs if zlib.crc32(pair[0].encode()) % 2 == number}
 
 
@@ -42,6 +65,26 @@ def exact_matches(first: Ontology, second: Ontology) -> Pairs:
 def scores(found: Pairs, wanted: Pairs) -> tuple[float, float, float]:
     right = len(found & wanted)
     return right / len(found), right / len(wanted), 2 * right / (len(found) + len(wanted))
+
+
+def disease_tasks() -> dict[str, Task]:
+    """No side has any xref. The reference is those that one side's own file has to the other."""
+    diseases, mondo, mesh = packaged(DISEASES), packaged(MONDO), mesh_diseases()
+    of_mondo = xrefs(MONDO_WITH_XREFS, "MONDO:")
+    sides = {
+        "Mondo and Disease Ontology": (mondo, diseases, of_mondo),
+        "Mondo and MeSH": (mondo, mesh, of_mondo),
+        UNSEEN: (diseases, mesh, xrefs(DISEASES)),
+    }
+    return {name: Task(one, other, _one_to_one(one, other, pairs)) for name, (one, other, pairs) in sides.items()}
+
+
+def _one_to_one(first: Ontology, second: Ontology, pairs: Pairs) -> Pairs:
+    """The xrefs between live concepts that have no rival. Of several, at most one means "the same"."""
+    subjects, objects = set(first.concepts["id"]), set(second.concepts["id"])
+    live = [(subject, object) for subject, object in pairs if subject in subjects and object in objects]
+    uses = Counter(chain.from_iterable(live))
+    return {pair for pair in live if uses[pair[0]] == uses[pair[1]] == 1}
 
 
 def perturbed(large: Ontology, shared: int = 20_000, strangers: int = 10_000) -> tuple[Ontology, Pairs]:
@@ -61,16 +104,41 @@ def perturbed(large: Ontology, shared: int = 20_000, strangers: int = 10_000) ->
     return small, set(zip(old.to_pylist(), new.to_pylist(), strict=True))
 
 
+def tasks() -> dict[str, Task]:
+    anatomy = Task(read(ANATOMY / "mouse.owl"), read(ANATOMY / "human.owl"), reference(), is_complete=True)
+    return {"OAEI Anatomy": anatomy, **disease_tasks()}
+
+
+def fit(tasks: list[Task]) -> None:
+    """A logistic regression on the proposals of half 0, where the reference can judge them. Each task counts alike."""
+    from sklearn.linear_model import LogisticRegression
+
+    tables, truths, shares = [], [], []
+    for task in tasks:
+        first, second, wanted, _ = task
+        proposals = Proposals(first, second)
+        ends = first.ids.take(proposals.named["subject"]), second.ids.take(proposals.named["object"])
+        pairs = list(zip(*(ids.to_pylist() for ids in ends), strict=True))
+        used = half(task.judged(set(pairs)), 0)
+        tables.append(np.array(list(proposals.clues.values()), float).T[[pair in used for pair in pairs]])
+        truths += [pair in wanted for pair in pairs if pair in used]
+        shares += [2000 / len(used)] * len(used)
+    fitted = LogisticRegression(fit_intercept=False, max_iter=1000).fit(np.vstack(tables), truths, shares)
+    WEIGHTS.write_text(
+        json.dumps(dict(zip(proposals.clues, fitted.coef_[0].round(2).tolist(), strict=True)), indent=2) + "\n"
+    )
+
+
 def main() -> None:
-    mouse, human = read(ANATOMY / "mouse.owl"), read(ANATOMY / "human.owl")
-    found, wanted = exact_matches(mouse, human), reference()
-    heading("OAEI Anatomy, exact matches, no outside resource", ("Part", *SCORES))
-    row("Tuning half", *scores(half(found, 0), half(wanted, 0)))
-    row("Held-out half", *scores(half(found, 1), half(wanted, 1)))
-    row("Whole", *scores(found, wanted))
+    heading("Exact matches, with no outside resource", ("Pair", "Part", "Seconds", *SCORES))
+    for name, task in tasks().items():
+        start = perf_counter()
+        found = task.judged(exact_matches(task.first, task.second))
+        row(name, "whole", perf_counter() - start, *scores(found, task.wanted))
+        if name != UNSEEN:
+            row(name, "held-out half", "", *scores(half(found, 1), half(task.wanted, 1)))
 
     heading("Aligning", ("Job", "Seconds", *SCORES))
-    row("Anatomy", best(lambda: align(mouse, human), 2), *scores(found, wanted))
     large = synthetic()
     small, wanted = perturbed(large)
     seconds = best(lambda: align(large, small), 1)
@@ -82,5 +150,7 @@ if __name__ == "__main__":
     if sys.argv[1:] == ["large"]:
         whole = synthetic()
         align(whole, perturbed(whole)[0])
+    elif sys.argv[1:] == ["fit"]:
+        fit([task for name, task in tasks().items() if name != UNSEEN])
     else:
         main()

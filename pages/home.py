@@ -14,7 +14,7 @@ MOST_NOTICES_IN_VIEW = 3
 
 def overview(workspace: "osk.Workspace") -> None:
     from ordersketch_core.ontology import SYNONYM
-    from ordersketch_core.workspace import waiting_conflicts
+    from ordersketch_core.workspace import waiting_by_kind
 
     with session.working():
         model = workspace.model
@@ -42,7 +42,8 @@ def overview(workspace: "osk.Workspace") -> None:
         )
     elif len(ontology):
         markup.tell("No loop needs attention.", "success")
-    if waiting := waiting_conflicts(workspace.draft):
+    waiting, suggested = waiting_by_kind(workspace.draft)
+    if waiting:
         markup.tell(f"{counted(len(waiting), 'edit')} did not fit the new release, and will wait for you.", "warning")
     with st.container(horizontal=True):
         if waiting:
@@ -53,6 +54,8 @@ def overview(workspace: "osk.Workspace") -> None:
             navigation.next_step("browse", "Browse the concepts", primary=not loops)
         else:
             navigation.next_step("add", "Add a concept")
+        if suggested:
+            navigation.next_step("merge", f"See {counted(len(suggested), 'suggested link')}", primary=False)
         navigation.next_step("embeddings", "Check the embeddings", primary=False)
         navigation.next_step("download", "Download the results", primary=False)
     if ontology.notices:

@@ -10,9 +10,12 @@ import ordersketch_core as osk
 from ordersketch_core import OrderSketchError
 from ordersketch_core.base import counted
 from ordersketch_core.files import file_from_bytes, sssom_bytes
+from ordersketch_core.matching import describe_gains
 from ordersketch_core.ontology import SYNONYM
+from ordersketch_core.workspace import SIDES
 from pages.widgets import (
     charts,
+    conflicts,
     editing,
     fields,
     lists,
@@ -23,7 +26,12 @@ from pages.widgets import (
     session,
 )
 
-METHODS = {"join": "Join the concepts that mean the same", "terms": "Only borrow its terms, as related words"}
+METHODS = {"join": "Join the concepts", "link": "Link only", "terms": "Only borrow terms"}
+EFFECTS = {
+    "join": "Each match becomes one concept, and the other ontology’s remaining concepts and links are added.",
+    "link": "Nothing is added or moved. Each matched concept is also found by the other ontology’s id.",
+    "terms": "Nothing is added or moved. Each matched concept gains the other ontology’s terms for it.",
+}
 
 
 def choose_second() -> None:
@@ -48,14 +56,40 @@ def finish() -> None:
 
 
 def preview(merge: osk.Merge) -> None:
-    merged = merge.merged
+    with session.working():
+        merged = merge.merged
+    markup.tell(f"{EFFECTS[merge.method]} Doubtful matches count only if you accept them.")
     counts = {
+        "Matches": merge.match_count,
         "New concepts": len(merged) - len(first),
         "New links": len(merged.live_links) - len(first.live_links),
         "New terms": len(merged.facts(SYNONYM)) - len(first.facts(SYNONYM)),
     }
     markup.figures(counts)
+    for notice in merged.notices[1:]:  # the first gives the counts
+        markup.tell(notice, "warning")
     editing.button("Apply the merge", partial(workspace.merge, merge), f"merge {id(merged)}", then=lambda _: finish())
+    if merge.method == "join":
+        gains(merge)
+        order(merged)
+    elif merge.method == "terms":
+        terms = merge.added_terms.rename(columns={"label": "Concept", "term": "New term", "scope": "Kind of synonym"})
+        st.dataframe(terms, hide_index=True)
+
+
+def gains(merge: osk.Merge) -> None:
+    with session.working():
+        gaining, gained = merge.gaining, merge.gained
+    if gaining.empty:
+        st.caption("No concept of this workspace gains a broader one.")
+        return
+    markup.tell(describe_gains(gaining, gained), "warning")
+    left, right = st.columns(2)
+    left.dataframe(gained.rename(columns={"label": "Broader concept", "count": "Gained by"}), hide_index=True)
+    right.dataframe(gaining.rename(columns={"label": "Your concept", "count": "Broader ones gained"}), hide_index=True)
+
+
+def order(merged: osk.Ontology) -> None:
     after = session.remembered("merged model", merged, partial(osk.build, merged, **workspace.settings()))
     if (more := len(after.loops) - len(workspace.model.loops)) > 0:
         markup.tell(f"There will be {counted(more, 'more loop')} to review.", "warning")
@@ -99,57 +133,31 @@ def proposed_matches() -> pd.DataFrame:
     return session.remembered("matches", (first, second, bridge), partial(osk.align, first, second, bridge))
 
 
-def join() -> None:
+def review(method: str) -> None:
     with session.working():
         proposed = proposed_matches()
-    state = (id(proposed), session.shown().position)
-    merge = session.remembered("merge preview", state, partial(workspace.preview_merge, second, proposed))
-
-    def result() -> None:
-        with session.working():
-            notices = " ".join(merge.merged.notices)
-        markup.tell(f"Preview: {notices} Doubtful matches are joined only if you accept them.")
-        preview(merge)
-
+    state = (id(proposed), session.shown().position, method)
+    previewed = partial(workspace.preview_merge, second, proposed, method=method)
+    merge = session.remembered("merge preview", state, previewed)
     views = {
         "Review": lambda: matches.one_at_a_time(workspace, second, merge.mappings),
         "All matches": lambda: matches.many(workspace, merge.mappings),
-        "Held back": lambda: matches.held_back(workspace, merge),
-        "Preview and apply": result,
+        "Links left out": lambda: matches.set_aside(merge),
+        "Preview and apply": lambda: preview(merge),
         "Files": lambda: files(merge),
     }
     fields.tabs("merge tab", views)
-
-
-def borrow_terms() -> None:
-    st.caption(
-        "Concepts gain the terms of entries that share words with them. "
-        "These are marked as related, and stay out of exact answers."
-    )
-    if not len(second.facts(SYNONYM)):
-        markup.tell("The paper’s test needs synonyms, and the second ontology has none.", "warning")
-    only_matched = fields.toggle(
-        "Keep only the concepts that gain terms, in a new workspace", "merge only matched"
-    ).value
-    borrow = partial(workspace.preview_merge, second, related_terms=True, only_matched=only_matched)
-    merge = session.remembered("merge preview", (first, second, only_matched), borrow)
-    with session.working():
-        merged = merge.merged
-    if not only_matched:
-        preview(merge)
-    elif st.button(f"Open these {counted(len(merged), 'concept')}", type="primary"):
-        session.switch_to(session.library().create(f"{workspace.name}, matched", merged).path)
-        st.switch_page(navigation.page("home"))
 
 
 navigation.heading("Merge", "Bring in another ontology, or a ward’s own list.")
 workspace = session.workspace()
 if "merging" not in st.session_state:
     choose_second()
+    conflicts.show_links(workspace, SIDES)
     st.stop()
 first, second = workspace.ontology, st.session_state["merging"]
 with st.container(horizontal=True, vertical_alignment="center"):
     markup.show(f"From {second.source.name}, {counted(len(second), 'concept')}:")
     method = fields.radio("Method", "merge method", METHODS, horizontal=True, label_visibility="collapsed").value
     st.button("Choose another", on_click=finish, type="tertiary")
-{"join": join, "terms": borrow_terms}[method]()
+review(method)

@@ -7,7 +7,6 @@ WHOLE_FILE_BYTES = 2 * 2**30  # a file that is held in memory at once
 CONCEPTS = 30_000_000
 NESTING = 200  # levels of XML, JSON or brackets
 UPPER_SET_ENTRIES = 500_000_000
-MAPPING_PAIRS = 100_000_000
 MOST_DIMENSIONS = 4096
 ORDER_BITS = 8192
 RESULT_BYTES = 8 * 2**30  # one array of vectors or codes

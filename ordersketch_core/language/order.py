@@ -26,13 +26,21 @@ def is_same_order(first: Phrase, second: Phrase) -> bool:
     >>> is_same_order("metastasis of lung in liver".split(), "metastasis of liver in lung".split())
     False
     """
+    first, second = _without_shared_tail(first, second)
     free = _free_words([word for word in first if word not in HINGES])
     ours, theirs = _readings(first, free), _readings(second, free)
-    if not HINGES.isdisjoint(first) and not HINGES.isdisjoint(
-        second
-    ):  # a "small tumor of bone" is no "tumor of small bone"
+    # Where both have a hinge, no word may cross it: a "small tumor of bone" is no "tumor of small bone".
+    if not HINGES.isdisjoint(first) and not HINGES.isdisjoint(second):
         return ours[0] == theirs[0]
     return ours[0] in theirs or theirs[0] in ours
+
+
+def _without_shared_tail(first: Phrase, second: Phrase) -> tuple[Phrase, Phrase]:
+    """A closing "with ..." or number is about all that comes before it, in whichever order that is."""
+    for size in range(min(len(first), len(second)) - 1, 0, -1):
+        if (first[-size] in _PIVOTS or first[-size].isdigit()) and first[-size:] == second[-size:]:
+            return first[: -size - (first[-size - 1] in HINGES)], second[: -size - (second[-size - 1] in HINGES)]
+    return first, second
 
 
 def _free_words(words: list[str]) -> set[str]:
@@ -41,7 +49,7 @@ def _free_words(words: list[str]) -> set[str]:
         return set()
     axes = Counter(axis for word in words for axis in axes_of(word))
     free = {word for word in words if word in _QUALIFIERS or word.isdigit()}
-    if not _CLASSIFIERS.isdisjoint(words):
+    if len(_CLASSIFIERS.intersection(words)) == 1:
         free |= {word for word in words if word in _CLASSIFIERS or len(word) == 1}
     conditions = [word for word in words if word not in free and _CONDITION.fullmatch(word)]
     if len(conditions) == 1 and "a" not in words:  # "a hepatitis" is not hepatitis A

@@ -1,23 +1,21 @@
 """An ontology's terms word by word, and the terms that a text means."""
 
-import re
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.key_index import KeyIndex
 from ordersketch_core.base.ragged import Ragged, pair_keys
-from ordersketch_core.base.strings import Texts, flags, hashes, texts
-from ordersketch_core.language.lexicon import entries, groups, word_list
+from ordersketch_core.base.strings import Texts, flags, texts
+from ordersketch_core.language.lexicon import entries, groups
 from ordersketch_core.language.likeness import Likeness
+from ordersketch_core.language.meaning import keeps_meaning, letter_keys
 from ordersketch_core.language.normalising import normalise
-from ordersketch_core.language.order import is_same_order
 from ordersketch_core.language.thesaurus import Thesaurus
-from ordersketch_core.language.words import Words, spelled
+from ordersketch_core.language.words import Words
 
 if TYPE_CHECKING:
     from ordersketch_core.language.terms import Terms
@@ -27,8 +25,6 @@ VERBATIM, RESPELLED, REWORDED = range(3)
 
 # A number, and a share of terms. Mondo has 0.0012, and 99% of its respellings are right; Uberon 0.0019, and 95%.
 _FEW_CLASHES, _USUAL_CLASHES = 3, 0.0015
-_SYMPTOM = "|".join(f"{verb.removesuffix('e')}(e|e?d|ing|y)?" for verb in word_list("words", "symptoms"))
-_REPORTS_BY_ITSELF = re.compile(f"{_SYMPTOM}|{entries('words')['diagnostic']}")
 
 
 class Matches(NamedTuple):
@@ -84,34 +80,19 @@ class WordIndex:
         normalised = normalise(written)
         words = Words(normalised)
         senses = words.of_terms.renumbered(self.thesaurus.find(words.vocabulary))
-        respelled = pair_keys(*self._by_letters.find(_letter_keys(words)))
+        respelled = pair_keys(*self._by_letters.find(letter_keys(words)))
         pairs = np.union1d(respelled, pair_keys(*self._by_senses.find(self._sense_keys(senses))))
         pairs = pairs[senses.sizes[pairs >> 32] > 0]
         text, entry = np.divmod(pairs, 2**32)
         closeness = np.where(np.isin(pairs, respelled), RESPELLED, REWORDED)
         closeness[flags(pc.equal(normalised.take(text), self._terms.normalised.take(entry)))] = VERBATIM
         kept = closeness == VERBATIM
-        kept[~kept] = self.keeps_meaning(written.take(text[~kept]), self._terms.written.take(entry[~kept]))
+        kept[~kept] = keeps_meaning(written.take(text[~kept]), self._terms.written.take(entry[~kept]), self.thesaurus)
         if len(short := np.flatnonzero(self._terms.is_acronym[entry])):  # it has no forms: AIDS is no plural of AID
             bare = pc.replace_substring_regex(written.take(text[short]), r"[^\pL\d]|s$", "")
             is_same = flags(pc.equal(pc.utf8_lower(bare), self._terms.normalised.take(entry[short])))
             kept[short] &= is_same | (closeness[short] == VERBATIM)
         return Matches(text[kept], entry[kept], closeness[kept])
-
-    def keeps_meaning(self, written: Texts, terms: Texts) -> Array:
-        """Whether each text means the term beside it, given that the two have the same letters or the same senses."""
-        if not (count := len(terms)):
-            return np.zeros(0, bool)
-        hinged = pc.replace_substring_regex(pa.concat_arrays([written, terms]), r"[,(] ?(\pL)", r" of \1")
-        words = Words(normalise(hinged), uncounted=("", *word_list("words", "fillers")))
-        letters = _letter_keys(words)
-        kept = letters[:count] == letters[count:]
-
-        rest = np.flatnonzero(~kept)
-        senses = self.thesaurus.spell(words.vocabulary)
-        ours, theirs = (spelled(words.of_terms.take(rows), senses).to_pylist() for rows in (rest, rest + count))
-        kept[rest] = list(map(_agree, spelled(words.of_terms.take(rest), words.vocabulary).to_pylist(), ours, theirs))
-        return kept
 
     @cached_property
     def _by_senses(self) -> KeyIndex:
@@ -119,23 +100,11 @@ class WordIndex:
 
     @cached_property
     def _by_letters(self) -> KeyIndex:
-        return KeyIndex(_letter_keys(self.stems))
+        return KeyIndex(letter_keys(self.stems))
 
     def _sense_keys(self, senses: Ragged) -> Array:
         """Keys that are equal for the same senses in any order."""
         return senses.totals(np.append(self.stems.index.hashes, np.uint64(1))[senses.items])
-
-
-def _agree(stems: str, ours: str, theirs: str) -> bool:
-    """Whether two phrases of the same senses mean the same. `stems` are the words of ours."""
-    if " " not in ours:  # a word alone says too little: "ordered" is no sign called Ordering
-        return bool(_REPORTS_BY_ITSELF.fullmatch(stems))
-    return ours == theirs or is_same_order(ours.split(), theirs.split())
-
-
-def _letter_keys(words: Words) -> Array:
-    """Keys in which "fore limb" is "forelimb", and "1 2" is not "12"."""
-    return hashes(spelled(words.of_terms, pc.replace_substring_regex(words.vocabulary, r"\d$", r"\0 "), ""))
 
 
 @cache

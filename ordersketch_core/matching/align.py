@@ -1,7 +1,7 @@
 """Find the concepts of two ontologies that mean the same.
 
-Names and codes propose pairs, contrasts in the labels strike some out, the hierarchy adds support, and
-a pair is an exact match if it scores well and neither of its concepts has a rival as good.
+Names and codes propose pairs, contrasts in the labels strike some out, and the matches around each pair weigh in.
+A pair is an exact match if it scores well and neither of its concepts has a rival as good.
 """
 
 from typing import TYPE_CHECKING
@@ -13,19 +13,20 @@ import pyarrow.compute as pc
 from ordersketch_core.base import progress
 from ordersketch_core.base.arguments import checked
 from ordersketch_core.base.arrays import Array
-from ordersketch_core.base.ragged import Ragged, pair_keys
-from ordersketch_core.base.strings import flags, joined, texts
+from ordersketch_core.base.ragged import Ragged, best_of_each, pair_keys
+from ordersketch_core.base.strings import Texts, flags, joined, texts
 from ordersketch_core.language.contrasts import contrast
 from ordersketch_core.matching import weights
-from ordersketch_core.matching.evidence import bridged, equal_names, equal_places, shared_codes
-from ordersketch_core.matching.term_keys import TermKeys, select_texts
+from ordersketch_core.matching.clues import chance, clues
+from ordersketch_core.matching.evidence import LEXICAL, SIMILAR, bridged, evidence, of_plain_names, shared_codes
+from ordersketch_core.matching.names import Likeness, equal_names, glossed, name_comments
+from ordersketch_core.matching.neighbours import Ends, Support, differ_in_kind, support
+from ordersketch_core.matching.term_keys import TermKeys, is_first, scoped_keys, select_texts
 from ordersketch_core.matching.variants import variants
 from ordersketch_core.ontology.ontology import Ontology
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_MOST_NEIGHBOURS = 30  # of one concept, in each direction
 
 
 @checked
@@ -47,42 +48,115 @@ def align(first: Ontology, second: Ontology, bridge: Ontology | None = None) -> 
     Example:
         >>> first, second = osk.read(osk.sample()), osk.read(osk.sample("ward.csv"))
         >>> osk.align(first, second).loc[0, ["subject_label", "predicate_id"]].tolist()
-        ['Lung disease', 'skos:exactMatch']
+        ['Community-acquired pneumonia', 'skos:exactMatch']
     """
-    progress.report("Reading names", 0)
-    ours, theirs = TermKeys(first), TermKeys(second)
-    progress.report("Comparing names and codes", 0.25)
-    found = [*equal_names(ours, theirs), equal_places(ours, theirs), *shared_codes(ours, theirs)]
-    if bridge is not None:
-        found.append(bridged(ours, theirs, TermKeys(bridge)))
-    pairs = _without_contrasts(ours, theirs, _combined(pa.concat_tables(found)))
-    anchors = pairs.filter(_chosen(pairs))
-    progress.report("Comparing similar names", 0.55)
-    similar = variants(ours, theirs, *_ends(anchors.filter(pc.field("score") > weights.SETTLED)))
-    similar = _without_contrasts(ours, theirs, _combined(similar, corroboration=0))
-    pairs = _combined(pa.concat_tables([pairs, similar]))
-    progress.report("Comparing the hierarchies", 0.85)
-    pairs = _with_support(ours, theirs, pairs, anchors)
-    return _mappings(ours, theirs, pairs.filter(pc.field("score") >= weights.CLOSE_MATCH))
+    proposals = Proposals(first, second, bridge)
+    pairs = proposals.scored()
+    return _mappings(proposals.ours, proposals.theirs, pairs.filter(pc.field("score") >= weights.CLOSE_MATCH))
 
 
-def _ends(pairs: pa.Table) -> tuple[Array, Array]:
+class Proposals:
+    """The pairs of concepts that are `named` alike, and those that are `coded` alike. Each has every pair once."""
+
+    def __init__(self, first: Ontology, second: Ontology, bridge: Ontology | None = None) -> None:
+        progress.report("Reading names", 0)
+        smaller = min(first, second, key=len)  # its thesaurus is the cheaper to learn, and knows the shared words
+        thesaurus = smaller.terms.words.thesaurus
+        self.ours, self.theirs = ours, theirs = TermKeys(first, thesaurus), TermKeys(second, thesaurus)
+        progress.report("Comparing names and codes", 0.25)
+        names, codes = equal_names(ours, theirs), list(shared_codes(ours, theirs))
+        if bridge is not None:
+            codes.append(bridged(ours, theirs, TermKeys(bridge, thesaurus)))
+        self.coded = _without_contrasts(ours, theirs, _combined(pa.concat_tables(codes)))
+        is_gloss = glossed(ours, theirs, names)
+        names = pa.concat_tables([_without_contrasts(ours, theirs, names.filter(~is_gloss)), names.filter(is_gloss)])
+        plain = _combined(pa.concat_tables([of_plain_names(names), self.coded]))
+        self._anchors = _ends(plain.filter(_chosen(plain)))
+        progress.report("Comparing similar names", 0.55)
+        similar = _without_contrasts(ours, theirs, variants(ours, theirs, *self._anchors))
+        self.named = _best_names(ours, theirs, pa.concat_tables([names, similar]))
+        progress.report("Comparing the hierarchies", 0.85)
+        self._around = support(ours, theirs, _ends(self.named), self._anchors)
+        self.clues = clues(ours, theirs, self.named, self._around)
+
+    def scored(self) -> pa.Table:
+        """Each pair once. Names and codes are independent, so each removes its share of the other's doubt."""
+        coded, around = self.coded, support(self.ours, self.theirs, _ends(self.coded), self._anchors)
+        scores = coded["score"].to_numpy()
+        scores = scores + (1 - scores) * weights.PLACED_CODE * (around.ancestor | around.child)
+        coded = evidence(*_ends(coded), scores, "", joined(texts(coded["comment"]), _remarks(around)))
+        return _combined(pa.concat_tables([self._by_names(), coded.set_column(3, "how", self.coded["how"])]), True)
+
+    def _by_names(self) -> pa.Table:
+        named, around = self.named, self._around
+        likeness = named["likeness"].to_numpy()
+        is_placed = around.ancestor | around.child
+        is_foreign = differ_in_kind(self.ours, self.theirs, _ends(named), self._anchors) & ~is_placed
+        # A shared parent is no evidence that order or endings do not matter: siblings differ in just such ways.
+        is_loose = np.isin(likeness, [Likeness.REORDERED, Likeness.SAME_ROOTS, Likeness.ADDED])
+        is_mere_likeness = is_loose & ~around.child | (likeness > Likeness.REWORDED) & ~is_placed
+        is_mere_likeness |= likeness == Likeness.BRACKETED  # they may hold a gloss, or a side or a type
+        scores = chance(self.clues) * _scope_factors(self.ours, self.theirs, named)
+        scores = np.where(is_mere_likeness | is_foreign, scores * weights.DOUBTFUL, scores)
+        remarks = pc.if_else(is_foreign, " They seem to be different kinds of thing.", _remarks(around))
+        found = evidence(
+            *_ends(named), scores, "", joined(name_comments(self.ours, self.theirs, named), texts(remarks))
+        )
+        return found.set_column(3, "how", select_texts({LEXICAL: likeness <= Likeness.REWORDED}, SIMILAR))
+
+
+def _ends(pairs: pa.Table) -> Ends:
     return pairs["subject"].to_numpy(), pairs["object"].to_numpy()
 
 
-def _combined(found: pa.Table, corroboration: float = weights.FURTHER_EVIDENCE) -> pa.Table:
-    """Each pair once, with its best evidence. Further evidence removes up to `corroboration` of 1 - score."""
+def _best_names(ours: TermKeys, theirs: TermKeys, names: pa.Table) -> pa.Table:
+    """Each pair of concepts once, with its best pair of terms and the `count` of its terms that are in any."""
+    here, there, likeness, trust, weight = (
+        names[name].to_numpy() for name in ("here", "there", "likeness", "trust", "weight")
+    )
+    pairs, pair = np.unique(pair_keys(*_ends(names)), return_inverse=True)
+    is_sound = (likeness <= Likeness.REWORDED) & (weight >= weights.EXACT_MATCH)
+    ties = ours.letter_keys[here], theirs.letter_keys[there]
+    best = best_of_each(pair, ~is_sound, -weight * is_sound, likeness, -trust, -weight, *ties)
+    counts = (
+        np.bincount(pair[is_first(scoped_keys(pair, keys))], minlength=len(pairs))
+        for keys in (ours.root_keys[here], theirs.root_keys[there])
+    )
+    return names.take(best).append_column("count", pa.array(np.minimum(*counts)))
+
+
+def _scope_factors(ours: TermKeys, theirs: TermKeys, named: pa.Table) -> Array:
+    """What the inexact synonyms and abbreviations in each pair take away. The fitted weights allow for exact ones."""
+    sureness = (
+        side.weights[entries]
+        for side, entries in ((ours, named["here"].to_numpy()), (theirs, named["there"].to_numpy()))
+    )
+    return np.prod([np.where(weight < weights.UNSCOPED_SYNONYM, weight, 1) for weight in sureness], axis=0)
+
+
+def _remarks(around: Support) -> Texts:
+    remarks = {
+        " Their broader and narrower concepts match too.": around.ancestor & around.child,
+        " Their broader concepts match too.": around.ancestor,
+        " Their narrower concepts match too.": around.child,
+    }
+    return select_texts(remarks, "")
+
+
+def _combined(found: pa.Table, are_independent: bool = False) -> pa.Table:
+    """Each pair once, with its best evidence. The rest, unless independent, removes at most a third of the doubt."""
     found = found.sort_by([("score", "descending"), ("comment", "ascending")])
     _, best, pair = np.unique(pair_keys(*_ends(found)), return_index=True, return_inverse=True)
     scores = found["score"].to_numpy()
     further = np.bincount(pair, scores, len(best)) - scores[best]
-    scores = scores[best] + (1 - scores[best]) * further / (further + 1) * corroboration
-    return found.take(best).set_column(2, "score", pa.array(scores))
+    share = further if are_independent else further / (further + 1) / 3
+    return found.take(best).set_column(2, "score", pa.array(scores[best] + (1 - scores[best]) * share))
 
 
 def _without_contrasts(ours: TermKeys, theirs: TermKeys, pairs: pa.Table) -> pa.Table:
     """Drop the pairs whose labels contrast, as left does with right. Equal or missing labels need no check."""
-    subjects, objects = _ends(pairs)
+    distinct, pair = np.unique(pair_keys(*_ends(pairs)), return_inverse=True)
+    subjects, objects = np.divmod(distinct, 2**32)
     kept = ours.letter_keys[subjects] == theirs.letter_keys[objects]
     kept &= ours.keys[subjects] == theirs.keys[objects]
     unnamed = (ours.keys[subjects] == 0) | (theirs.keys[objects] == 0)
@@ -90,47 +164,7 @@ def _without_contrasts(ours: TermKeys, theirs: TermKeys, pairs: pa.Table) -> pa.
     doubted = np.flatnonzero(~kept)
     labels = ours.word_lists(subjects[doubted]), theirs.word_lists(objects[doubted])
     kept[doubted] = [not contrast(*pair) for pair in zip(*labels, strict=True)]
-    return pairs.filter(kept)
-
-
-def _with_support(ours: TermKeys, theirs: TermKeys, pairs: pa.Table, anchors: pa.Table) -> pa.Table:
-    """Raise the pairs whose broader or narrower concepts match each other."""
-    partner = np.full(len(ours.ontology), -1)
-    partner[_ends(anchors)[0]] = _ends(anchors)[1]
-    subjects, objects = _ends(pairs)
-    above = _any_matched(_within_two_links(ours.parents, subjects), _within_two_links(theirs.parents, objects), partner)
-    direct = _any_matched(ours.parents.take(subjects), theirs.parents.take(objects), partner)
-    below = _any_matched(_neighbours(ours.children, subjects), _neighbours(theirs.children, objects), partner)
-    scores = pairs["score"].to_numpy()
-    support = weights.MATCHED_ANCESTOR * above + weights.MATCHED_PARENT * direct + weights.MATCHED_CHILD * below
-    scores = scores + (1 - scores) * support
-    remarks = {
-        " Their broader and narrower concepts match too.": above & below,
-        " Their broader concepts match too.": above,
-        " Their narrower concepts match too.": below,
-    }
-    comments = joined(texts(pairs["comment"]), select_texts(remarks, ""))
-    return pairs.set_column(2, "score", pa.array(scores)).set_column(4, "comment", comments)
-
-
-def _neighbours(links: Ragged, rows: Array) -> Ragged:
-    """The rows' links, but none of a concept with so many that a match among them says little."""
-    few = links.sizes[rows] <= _MOST_NEIGHBOURS
-    return Ragged.sized(np.where(few, links.sizes[rows], 0), links.take(rows[few]).items)
-
-
-def _within_two_links(links: Ragged, rows: Array) -> Ragged:
-    one = _neighbours(links, rows)
-    two = _neighbours(links, one.items)
-    owners = np.concatenate([one.owners, one.owners[two.owners]])
-    return Ragged.grouped(owners, np.concatenate([one.items, two.items]), len(rows))
-
-
-def _any_matched(here: Ragged, there: Ragged, partner: Array) -> Array:
-    """For each row, whether a concept `here` has its partner `there`."""
-    keys = pair_keys(here.owners, partner[here.items]), pair_keys(there.owners, there.items)
-    met = flags(pc.is_in(pa.array(keys[0]), pa.array(keys[1])))
-    return np.bincount(here.owners[met], minlength=len(here)) > 0
+    return pairs.filter(kept[pair])
 
 
 def _chosen(pairs: pa.Table) -> Array:

@@ -1,7 +1,4 @@
-"""Reasons to think that two concepts are the same. Each function gives a table of scored pairs.
-
-`ours` and `theirs` are the two ontologies, and `here` and `there` are paired positions in them.
-"""
+"""Reasons beside their own names to think that two concepts are the same. Each gives a table of scored pairs."""
 
 from collections.abc import Iterator
 
@@ -10,9 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordersketch_core.base.arrays import Array
-from ordersketch_core.base.ragged import join, pair_keys
+from ordersketch_core.base.ragged import join
 from ordersketch_core.base.strings import Texts, flags, hashes, joined, repeated, texts
 from ordersketch_core.matching import weights
+from ordersketch_core.matching.names import Likeness, equal_names
 from ordersketch_core.matching.term_keys import TermKeys, is_first, scoped_keys
 from ordersketch_core.ontology.kinds import ALIAS, EQUIVALENT, XREF
 
@@ -46,50 +44,11 @@ def evidence(subjects: Array, objects: Array, scores: Array | float, how: str, c
     )
 
 
-def of_names(
-    ours: TermKeys,
-    theirs: TermKeys,
-    here: Array,
-    there: Array,
-    likeness: Array | float,
-    how: str,
-    *remark: str | Texts,
-) -> pa.Table:
-    """Evidence from pairs of entries, with a comment such as: The label “A” and the synonym “B” <remark>."""
-    comments = joined("T", pc.utf8_slice_codeunits(ours.quoted(here), 1), " and ", theirs.quoted(there), *remark)
-    scores = likeness * ours.weights[here] * theirs.weights[there]
-    return evidence(ours.concept[here], theirs.concept[there], scores, how, comments)
-
-
-def equal_names(ours: TermKeys, theirs: TermKeys) -> Iterator[pa.Table]:
-    """Pairs of terms with the same words, letters or roots. Each pair counts once, by its strictest key."""
-    seen = np.empty(0, np.int64)
-    for left, right, likeness, remark in (
-        (ours.keys, theirs.keys, weights.SAME_WORDS, " have the same words."),
-        (ours.letter_keys, theirs.letter_keys, weights.SAME_LETTERS, " differ only in spacing."),
-        (ours.root_keys, theirs.root_keys, weights.SAME_ROOTS, " use forms of the same words."),
-    ):
-        found = join(left[ours.entries], right[theirs.entries])
-        here, there = ours.entries[found[0]], theirs.entries[found[1]]
-        seen = np.concatenate([seen, pair_keys(here, there)])
-        new = is_first(seen)[len(seen) - len(here) :]
-        here, there = here[new], there[new]
-        verbatim = flags(pc.equal(ours.terms.normalised.take(here), theirs.terms.normalised.take(there)))
-        scores = np.where(verbatim, likeness + weights.VERBATIM_BONUS, likeness)
-        if left is ours.root_keys:
-            our_heads, their_heads = ours.heads(here), theirs.heads(there)
-            scores[(our_heads != their_heads) & (our_heads != 0) & (their_heads != 0)] = weights.SAME_ROOTS_OTHER_HEAD
-        yield of_names(ours, theirs, here, there, scores, LEXICAL, remark)
-
-
-def equal_places(ours: TermKeys, theirs: TermKeys) -> pa.Table:
-    """A label that very many concepts share, such as "Other", is told apart by its parent's label."""
-    places = [scoped_keys(side.keys[side.parents.items], side.keys[side.parents.owners]) for side in (ours, theirs)]
-    left, right = join(places[0], places[1])
-    here, there = ours.parents.owners[left], theirs.parents.owners[right]
-    named = ours.keys[here] != 0
-    here, there = here[named], there[named]
-    return of_names(ours, theirs, here, there, weights.SAME_WORDS_AND_PARENT, LEXICAL, " have the same words.")
+def of_plain_names(pairs: pa.Table) -> pa.Table:
+    """A first score for the pairs of names that mean the same, by how surely each names its concept."""
+    plain = pairs.filter(pc.field("likeness") <= int(Likeness.REWORDED))
+    subjects, objects, scores = (plain[name].to_numpy() for name in ("subject", "object", "weight"))
+    return evidence(subjects, objects, scores, LEXICAL, repeated("", len(plain)))
 
 
 class Codes:
@@ -145,7 +104,7 @@ def shared_codes(ours: TermKeys, theirs: TermKeys) -> Iterator[pa.Table]:
 def bridged(ours: TermKeys, theirs: TermKeys, bridge: TermKeys) -> pa.Table:
     """Pairs that both match one concept of a third ontology."""
     left, right = (
-        pa.concat_tables([*equal_names(side, bridge), *shared_codes(side, bridge)])
+        pa.concat_tables([of_plain_names(equal_names(side, bridge)), *shared_codes(side, bridge)])
         .group_by(["subject", "object"])
         .aggregate([("score", "max")])
         for side in (ours, theirs)
@@ -162,8 +121,8 @@ def overlap(ours: TermKeys, theirs: TermKeys, here: Array, there: Array) -> Arra
     """The share of their words that each two entries have in common (Dice's coefficient)."""
     left, right = ours.words.take(here), theirs.words.take(there)
     keys = (
-        scoped_keys(left.owners, ours.word_keys[left.items]),
-        scoped_keys(right.owners, theirs.word_keys[right.items]),
+        scoped_keys(left.owners, ours.roots[left.items]),
+        scoped_keys(right.owners, theirs.roots[right.items]),
     )
     shared = flags(pc.is_in(pa.array(keys[0]), pa.array(keys[1]))) & is_first(keys[0])
     common = left.totals(shared)

@@ -1,12 +1,10 @@
-"""Which mappings a merge must hold back in order to keep the first ontology's order.
+"""Which concepts a merge joins, and which of the second ontology's links it sets aside to keep the first's order.
 
-A way through the merged graph leaves the first ontology at one joined concept and returns at another.
-So nothing new is implied if, whenever the second puts one joined concept beneath another, the first
-does too. That is a condition on pairs of mappings: two that break it are *rivals*. A large set of
-mappings with no rivals among them is chosen greedily.
+A way through the merged graph leaves the first ontology at one joined concept and returns at the next. So nothing new
+is implied among first's concepts if, wherever the second leads from one joined concept up to the next, the first does
+too. Where it does not, the link by which that way sets out is set aside.
 """
 
-import heapq
 from collections.abc import Collection
 from functools import cached_property
 
@@ -15,14 +13,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordersketch_core.base import limits
 from ordersketch_core.base.arguments import checked, expect_columns
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.errors import UsageError
-from ordersketch_core.base.ragged import Ragged, pair_keys
-from ordersketch_core.base.strings import among, texts
+from ordersketch_core.base.ragged import Ragged, best_of_each, pair_keys
+from ordersketch_core.base.strings import Texts, among, texts
 from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.hierarchy.lookup import as_texts
+from ordersketch_core.hierarchy.walks import shortest_chain, walk
+from ordersketch_core.matching.identities import Identities
+from ordersketch_core.matching.term_keys import is_first
 from ordersketch_core.ontology.kinds import ALIAS
 from ordersketch_core.ontology.names import single_senses, unknown
 from ordersketch_core.ontology.ontology import Ontology
@@ -31,20 +31,21 @@ Pair = tuple[str, str]  # a subject's id and an object's
 
 EXACT_MATCH = "skos:exactMatch"
 _EQUIVALENCES = (EXACT_MATCH, "owl:equivalentClass", "owl:sameAs")
-_RIVALS_TRIED = 5  # in search of the shortest explanation
 
 
 @checked
 def check_mappings(
     first: Ontology, second: Ontology, mappings: pd.DataFrame, overrule: Collection[Pair] = ()
 ) -> pd.DataFrame:
-    """Find the mappings that a merge holds back, because they disagree with first's order.
+    """Find the mappings that disagree with first's order. A merge joins them, but sets some of their links aside.
+
+    Where one object is matched to several subjects, only one is joined, and the others are found here too.
 
     Args:
         first: The ontology whose order is kept.
         second: The ontology to merge into it.
         mappings: A table with subject_id and object_id, such as `align` gives. Only its exact matches count.
-        overrule: Pairs of a subject and an object to join even if they disagree with first's order.
+        overrule: Pairs of a subject and an object whose links are all taken, whatever they imply.
 
     Returns:
         Those rows of `mappings`, each with a `reason`, and the `chain` of second's ids behind it.
@@ -58,7 +59,7 @@ def check_mappings(
         >>> osk.check_mappings(first, second, osk.align(first, second))["subject_label"].tolist()
         ['Pulmonary embolism']
     """
-    return Joins(first, second, mappings, overrule).held_back
+    return Joins(first, second, mappings, overrule).disagreeing
 
 
 def expect_mappings(mappings: pd.DataFrame) -> None:
@@ -97,105 +98,117 @@ def equivalences(mappings: pd.DataFrame) -> pd.DataFrame:
 
 
 class Joins:
-    """The equivalences among some mappings, and which of them are kept."""
+    """For each of second's concepts, `partner` has the row in first that it joins, or -1, and `ids` its new id."""
 
     def __init__(
         self, first: Ontology, second: Ontology, mappings: pd.DataFrame, overrule: Collection[Pair] = ()
     ) -> None:
-        self.first, self.second = Hierarchy(first), Hierarchy(second)
+        self.first, self.second = first, second
         rows = equivalences(mappings).sort_values(["subject_id", "object_id"], ignore_index=True)
         subjects, objects = concept_rows(first, rows["subject_id"]), concept_rows(second, rows["object_id"])
-        distinct = ~pd.DataFrame({"subject": subjects, "object": objects}).duplicated().to_numpy()
+        distinct = is_first(pair_keys(subjects, objects))
         self.mappings, self.subjects, self.objects = rows[distinct], subjects[distinct], objects[distinct]
         self._forced = self._overruled(list(overrule))
         if len(np.unique(self.objects[self._forced])) < self._forced.sum():
             raise UsageError("One concept cannot be joined to two of the first ontology. Overrule only one of them.")
-        self._rivals = self._conflicts()
-        confidence = pd.to_numeric(self.mappings.get("confidence", pd.Series(1, self.mappings.index)), errors="coerce")
-        self.kept = _most_that_agree(self._rivals, confidence.fillna(1).to_numpy(float), self._forced)
+
+        identities = Identities(first, second)
+        self.name, self.partner = identities.name, np.full(len(second.ids), -1)
+        best = self._best_of_each_object()
+        self.partner[self.objects[best]] = self.subjects[best]
+        earlier_subjects, earlier_objects = identities.merged_before()
+        self.partner[earlier_objects] = earlier_subjects
+        self.count = int((self.partner[: len(second)] >= 0).sum())
+        self.spell = identities.spelling(self.partner)
+        self.ids = self._as_joined(first.ids, self.spell(second.ids))
+        self.labels = self._as_joined(first.labels, second.labels)
 
     @cached_property
-    def held_back(self) -> pd.DataFrame:
-        held = np.flatnonzero(~self.kept)
-        explained = [self._explain(mapping) for mapping in held.tolist()]
-        columns = pd.DataFrame(explained, columns=["reason", "chain"])
-        return self.mappings.iloc[held].reset_index(drop=True).assign(**columns)
+    def disagreeing(self) -> pd.DataFrame:
+        """The mappings that are not joined, or whose concept has a link set aside; each with `reason` and `chain`."""
+        children = self.second.edges()[0][self.clashes[0]].tolist()
+        about = dict(zip(children, self.set_aside[["reason", "chain"]].to_numpy().tolist(), strict=True))
+        found = {}
+        for place, (subject, object) in enumerate(zip(self.subjects.tolist(), self.objects.tolist(), strict=True)):
+            if self.partner[object] != subject:
+                both = f"“{self.first.labels[subject]}” and “{self.labels[object]}”"
+                reason = f"“{self.second.labels[object]}” is matched to both {both}, and is joined only to the latter."
+                found[place] = [reason, [self.second.ids[object].as_py()]]
+            elif object in about:
+                found[place] = about[object]
+        columns = pd.DataFrame(list(found.values()), columns=["reason", "chain"])
+        return self.mappings.iloc[list(found)].reset_index(drop=True).assign(**columns)
+
+    @cached_property
+    def set_aside(self) -> pd.DataFrame:
+        """The id and label of each link's ends as in the merge, the `reason`, and the `chain` of second's ids."""
+        links, uppers = self.clashes
+        children, parents = (ends[links] for ends in self.second.edges())
+        explained = map(self._explain, children.tolist(), parents.tolist(), uppers.tolist())
+        ends = {
+            f"{end}_{name}": column.take(rows)
+            for end, rows in (("child", children), ("parent", parents))
+            for name, column in (("id", self.ids), ("label", self.labels))
+        }
+        return pa.table(ends).to_pandas().assign(**pd.DataFrame(list(explained), columns=["reason", "chain"]))
+
+    @cached_property
+    def clashes(self) -> tuple[Array, Array]:
+        """The links to set aside, by their places in second's `edges`, each with a joined concept that it leads to."""
+        (children, parents), partner = self.second.edges(), self.partner
+        has_vanished = (partner[children] == partner[parents]) & (children != parents)
+        links = np.flatnonzero((partner[children] >= 0) & ~has_vanished)
+        if not len(links):
+            return links, links
+        starts, start = np.unique(parents[links], return_inverse=True)
+        reached = walk(self._unjoined_parents, starts).reached
+        next_joined = reached.only(partner[reached.items] >= 0).take(start)
+        links, uppers = links[next_joined.owners], next_joined.items
+        lower, upper, group = partner[children[links]], partner[uppers], self._order.group
+        # Within one of first's loops a link changes nothing, unless it brings a further concept into the loop.
+        is_harmless = (group[lower] != group[upper]) | (uppers == parents[links]) & self._order.in_loop(lower)
+        is_forced = np.bincount(self.objects[self._forced], minlength=len(partner)) > 0
+        agrees = self._order.is_a(lower, upper) & is_harmless | is_forced[children[links]] | is_forced[uppers]
+        links, uppers = links[~agrees], uppers[~agrees]
+        return links[is_first(links)], uppers[is_first(links)]
+
+    def _explain(self, child: int, parent: int, upper: int) -> tuple[str, list[str]]:
+        chain = [child, *shortest_chain(self._unjoined_parents, parent, upper)]
+        low, *high = (f"“{self.labels[row]}”" for row in chain)
+        stated = f"In {self.second.source.name}, {low} is a kind of {', which is a kind of '.join(high)}."
+        outcome = f"make {low} a kind of {high[-1]}, which {self.first.source.name} does not say"
+        if self._order.is_a(self.partner[[upper]], self.partner[[child]])[0]:
+            outcome = "make a loop"
+        return f"{stated} That would {outcome}.", [self.second.ids[row].as_py() for row in chain]
+
+    def _as_joined(self, ours: Texts, theirs: Texts) -> Texts:
+        return pc.coalesce(ours.take(pa.array(self.partner, mask=self.partner < 0)), theirs)
+
+    @cached_property
+    def _order(self) -> Hierarchy:
+        return Hierarchy(self.first)
+
+    @cached_property
+    def _unjoined_parents(self) -> Ragged:
+        """Second's links, without those of joined concepts, so that a walk ends at each of them."""
+        children, parents = self.second.edges()
+        is_alone = self.partner[children] < 0
+        return Ragged.grouped(children[is_alone], parents[is_alone], len(self.second))
+
+    def _best_of_each_object(self) -> Array:
+        """To join it to several would make first's concepts one. A person's choice comes before confidence."""
+        nothing = pd.Series("", self.mappings.index)
+        is_decided = self.mappings.get("verdict", nothing).isin(["accepted", "overruled"]).to_numpy()
+        confidence = pd.to_numeric(self.mappings.get("confidence", nothing), errors="coerce").fillna(1).to_numpy(float)
+        return best_of_each(self.objects, ~self._forced, ~is_decided, -confidence)
 
     def _overruled(self, pairs: list[Pair]) -> Array:
         """For each mapping, whether it is among the pairs."""
         if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
             raise UsageError("`overrule` is a list of pairs, each of a subject and an object.")
-        subjects = concept_rows(self.first.ontology, [subject for subject, _ in pairs])
-        objects = concept_rows(self.second.ontology, [object for _, object in pairs])
+        subjects = concept_rows(self.first, [subject for subject, _ in pairs])
+        objects = concept_rows(self.second, [object for _, object in pairs])
         wanted, mapped = pair_keys(subjects, objects), pair_keys(self.subjects, self.objects)
         if not np.isin(wanted, mapped).all():
             raise UsageError("Each pair to overrule must be the subject and the object of an exact match.")
         return np.isin(mapped, wanted)
-
-    def _conflicts(self) -> Ragged:
-        """For each mapping, its rivals: the mappings that cannot be kept together with it."""
-        first, second = self.first, self.second
-        count = len(self.objects)
-        groups = second.group[self.objects]
-        above = second.upper_sets.take(groups)
-        by_group = Ragged.grouped(groups, np.arange(count), len(second.upper_sets))
-        limits.check(
-            by_group.sizes[above.items].sum(), limits.MAPPING_PAIRS, "the pairs of matches that lie one above the other"
-        )
-        mapped = by_group.take(above.items)
-        lower, upper = above.owners[mapped.owners], mapped.items
-        together = first.group[self.subjects[lower]] == first.group[self.subjects[upper]]
-        agree = np.where(
-            groups[lower] == groups[upper],
-            together,
-            ~together & first.is_a(self.subjects[lower], self.subjects[upper]),
-        )
-        agree |= self._forced[lower] | self._forced[upper]
-        clash = (lower != upper) & (~agree | (self.objects[lower] == self.objects[upper]))
-        lower, upper = lower[clash], upper[clash]
-        return Ragged.sets(np.concatenate([lower, upper]), np.concatenate([upper, lower]), count)
-
-    def _explain(self, mapping: int) -> tuple[str, list[str]]:
-        """Why a mapping is held back, and the chain of second's ids between it and a rival that was kept."""
-        first, second = self.first.ontology, self.second.ontology
-        rivals = self._rivals[mapping][self.kept[self._rivals[mapping]]][:_RIVALS_TRIED].tolist()
-        ways = [
-            (chain, lower, upper)
-            for rival in rivals
-            for lower, upper in ((mapping, rival), (rival, mapping))
-            if (chain := self.second.chain(int(self.objects[lower]), int(self.objects[upper])))
-        ]
-        chain, lower, upper = min(ways, key=lambda way: len(way[0]))
-        low, high = (f"“{first.labels[self.subjects[end]]}”" for end in (lower, upper))
-        labels = [f"“{label}”" for label in second.labels.take(chain).to_pylist()]
-        if len(chain) == 1:
-            return (
-                f"{labels[0]} is matched to both {low} and {high}, which differ in {first.source.name}.",
-                second.ids.take(chain).to_pylist(),
-            )
-        if self.first.is_a(self.subjects[[upper]], self.subjects[[lower]])[0]:
-            outcome = f"make a loop through {low}"
-        else:
-            outcome = f"make {low} a kind of {high}, which {first.source.name} does not say"
-        stated = f"In {second.source.name}, {labels[0]} is a kind of {', which is a kind of '.join(labels[1:])}."
-        return f"{stated} To join both ends would {outcome}.", second.ids.take(chain).to_pylist()
-
-
-def _most_that_agree(rivals: Ragged, confidence: Array, forced: Array) -> Array:
-    """A large independent set: again and again, keep the mapping with the fewest rivals left."""
-    left = rivals.sizes.copy()
-    kept, undecided = left == 0, left > 0
-
-    def entry(mapping: int) -> tuple[bool, int, float, int]:
-        return not forced[mapping], left[mapping], -confidence[mapping], mapping
-
-    queue = sorted(map(entry, np.flatnonzero(undecided).tolist()))
-    while queue:
-        if undecided[mapping := heapq.heappop(queue)[-1]]:
-            beaten = rivals[mapping][undecided[rivals[mapping]]]
-            kept[mapping], undecided[mapping], undecided[beaten] = True, False, False
-            freed, counts = np.unique(rivals.take(beaten).items, return_counts=True)
-            left[freed] -= counts
-            for other in freed[undecided[freed]].tolist():
-                heapq.heappush(queue, entry(other))
-    return kept

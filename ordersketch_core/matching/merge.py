@@ -14,11 +14,14 @@ from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.notices import Notice, listing
 from ordersketch_core.base.phrasing import counted
 from ordersketch_core.base.ragged import Ragged
-from ordersketch_core.base.strings import StringIndex, Texts, among, flags, joined, repeated, texts
+from ordersketch_core.base.strings import Texts, among, flags, hashes, repeated, texts
+from ordersketch_core.language.normalising import normalise
 from ordersketch_core.matching.joins import Joins, Pair
+from ordersketch_core.matching.term_keys import is_first, scoped_keys
 from ordersketch_core.ontology.assembly import assemble, with_column
-from ordersketch_core.ontology.kinds import ALIAS, DISJOINT, EXACT, LOGICAL, RELATION
-from ordersketch_core.ontology.logic_columns import mentions, of_kinds, redirected_values
+from ordersketch_core.ontology.kinds import ALIAS, DISJOINT, EXACT, LOGICAL, SYNONYM
+from ordersketch_core.ontology.logic import INTERSECTIONS
+from ordersketch_core.ontology.logic_columns import is_genus, mentions, of_kinds, redirected_values
 from ordersketch_core.ontology.ontology import Ontology
 from ordersketch_core.ontology.prefixes import code_namespace, local_namespace
 from ordersketch_core.ontology.source import Source
@@ -28,14 +31,14 @@ from ordersketch_core.ontology.source import Source
 def merge(first: Ontology, second: Ontology, mappings: pd.DataFrame, overrule: Collection[Pair] = ()) -> Ontology:
     """Join two ontologies where mappings say that their concepts are the same.
 
-    Every is-a of either still holds, no new loop arises, and first's concepts gain no is-a among themselves. Mappings
-    that would break this are held back; see `check_mappings`.
+    Every match becomes one concept. First's concepts gain no is-a among themselves, and no new loop arises: a link of
+    second that would break this is set aside. `check_mappings` names the matches concerned, and `Merge` the links.
 
     Args:
         first: The ontology whose order is kept. A joined concept keeps its id and label.
         second: The ontology to merge into it. The id of a joined concept becomes an alias.
         mappings: A table with subject_id and object_id, such as `align` gives. Only its exact matches count.
-        overrule: Pairs of a subject and an object to join even if they disagree with first's order.
+        overrule: Pairs of a subject and an object whose links are all taken, whatever they imply.
 
     Returns:
         The merged ontology. Its `notices` say how many concepts were joined.
@@ -56,22 +59,19 @@ def merge(first: Ontology, second: Ontology, mappings: pd.DataFrame, overrule: C
 
 def merge_joins(joins: Joins) -> Ontology:
     progress.report("Merging")
-    first, second = joins.first.ontology, joins.second.ontology
-    name = second.source.name + (" (2)" if second.source.name == first.source.name else "")
-    subjects, objects = joins.subjects[joins.kept], joins.objects[joins.kept]
-    partner = np.full(len(second.ids), -1)  # for each of second's concepts, the row in first that it joins
-    partner[objects] = subjects
-    alone = partner < 0
-    apart = _Apart(first, second, name)
-    own_ids = apart(second.ids)
-    ids = pc.if_else(alone, own_ids, first.ids.take(pa.array(partner, mask=alone)))
+    first, second, name, apart, ids = joins.first, joins.second, joins.name, joins.spell, joins.ids
+    alone = joins.partner < 0
 
     concepts = with_column(second.concept_table, "id", ids)
     # For a joined concept, the blank label leaves first's, and a definition fills in where first has none.
     concepts = with_column(concepts, "label", pc.if_else(alone, second.labels, ""))
     children, parents = (second.link_table[end].to_numpy() for end in ("child", "parent"))
     links = pa.table({"child": ids.take(children), "parent": ids.take(parents), "origin": second.link_table["origin"]})
-    links = links.filter(flags(pc.not_equal(links["child"], links["parent"])) | (children == parents))
+    is_kept = flags(pc.not_equal(links["child"], links["parent"])) | (children == parents)
+    set_aside = np.flatnonzero(np.maximum(children, parents) < len(second))[joins.clashes[0]]
+    is_kept[set_aside] = False
+    # A logical definition would bring its genus back.
+    unfounded = children[set_aside][is_genus(second, children[set_aside], parents[set_aside])]
 
     def merged_ids(named: Texts) -> Texts:
         """The ids that second's facts refer to, as they are in the merged ontology."""
@@ -84,34 +84,69 @@ def merge_joins(joins: Joins) -> Ontology:
         with_column(second.fact_table, "value", values), "concept", ids.take(second.fact_table["concept"])
     )
     unsound, outranked = _unsound(second, facts), _outranked(first, facts)
+    unsound |= of_kinds(facts, *INTERSECTIONS) & np.isin(second.fact_table["concept"].to_numpy(), unfounded)
     lost_definitions = facts["concept"].filter(unsound & ~outranked & of_kinds(facts, LOGICAL))
-    facts = facts.filter(~unsound & ~outranked)
+    facts = pa.concat_tables([facts.filter(~unsound & ~outranked), _other_ids(joins), _other_labels(joins)])
 
-    def gained(kind: str, theirs: Texts, differs: Array) -> pa.Table:
-        rows = objects[differs]
-        columns = [ids.take(rows), repeated(kind, len(rows)), theirs.take(rows), repeated("", len(rows))]
-        return pa.table(columns, schema=facts.schema)
-
-    def differ(ours: Texts, theirs: Texts) -> Array:
-        return flags(pc.not_equal(ours.take(subjects), theirs.take(objects)))
-
-    named = differ(first.labels, second.labels) & flags(pc.not_equal(second.labels, second.ids))[objects]
-    facts = pa.concat_tables(
-        [facts, gained(ALIAS, own_ids, differ(first.ids, second.ids)), gained(EXACT, second.labels, named)]
-    )
-
-    sentence = f"Joined {counted(len(objects), 'concept')} of {name}, and held back {(~joins.kept).sum():,}."
+    objects = np.flatnonzero(~alone[: len(second)])
+    sentence = f"Joined {counted(len(objects), 'concept')} of {name}, and set {counted(len(set_aside), 'link')} aside."
     notices = [Notice(sentence, "info", len(objects), second.ids.take(objects[:5]).to_pylist())]
-    if len(renamed := own_ids.filter(flags(pc.not_equal(own_ids, second.ids)) & alone)):
+    if len(renamed := ids.filter(flags(pc.not_equal(ids, second.ids)) & alone)):
         notices.append(listing("Ids that both used were kept apart:", "assumed", renamed[:5].to_pylist(), len(renamed)))
     notices += definitions_left_out(lost_definitions)
+    merged = _extended(joins, concepts, links.filter(is_kept), facts, apart.prefix if len(renamed) else "")
+    return replace(merged, notices=tuple(notices))
+
+
+def with_links_to(joins: Joins) -> Ontology:
+    """First, in which each joined concept also answers to second's id."""
+    return _with_facts(joins, _other_ids(joins), "Linked {} of {}.")
+
+
+def with_terms_of(joins: Joins) -> Ontology:
+    """First, in which each joined concept also has those of second's terms that it lacks."""
+    synonyms = joins.second.facts(SYNONYM)
+    synonyms = synonyms.filter(joins.partner[synonyms["concept"].to_numpy()] >= 0)
+    synonyms = with_column(synonyms, "concept", joins.ids.take(synonyms["concept"]))
+    terms, known = pa.concat_tables([_other_labels(joins), synonyms]), joins.first.terms
+    owners = np.append(known.concept, joins.first.rows(texts(terms["concept"])))
+    spellings = hashes(pa.concat_arrays([known.normalised, normalise(texts(terms["value"]))])).view(np.int64)
+    is_new = is_first(scoped_keys(owners, spellings))[len(known) :]
+    return _with_facts(joins, terms.filter(is_new), "Borrowed the terms of {} of {}.")
+
+
+def _with_facts(joins: Joins, facts: pa.Table, sentence: str) -> Ontology:
+    first, count = joins.first, joins.count
+    extended = _extended(joins, first.concept_table[:0], first.by_id(first.link_table[:0]), facts, "")
+    return replace(extended, notices=(Notice(sentence.format(counted(count, "concept"), joins.name), "info", count),))
+
+
+def _other_ids(joins: Joins) -> pa.Table:
+    own_ids = joins.spell(joins.second.ids)
+    return _facts_of_joined(joins, ALIAS, own_ids, flags(pc.not_equal(own_ids, joins.ids)))
+
+
+def _other_labels(joins: Joins) -> pa.Table:
+    labels = joins.second.labels
+    is_new = flags(pc.not_equal(labels, joins.labels)) & flags(pc.not_equal(labels, joins.second.ids))
+    return _facts_of_joined(joins, EXACT, labels, is_new)
+
+
+def _facts_of_joined(joins: Joins, kind: str, values: Texts, wanted: Array) -> pa.Table:
+    rows = np.flatnonzero(wanted & (joins.partner >= 0))
+    columns = [joins.ids.take(rows), repeated(kind, len(rows)), values.take(rows), repeated("", len(rows))]
+    return pa.table(columns, schema=joins.first.by_id(joins.first.fact_table[:0]).schema)
+
+
+def _extended(joins: Joins, concepts: pa.Table, links: pa.Table, facts: pa.Table, prefix: str) -> Ontology:
+    """First with these rows of second's, which name concepts by id. `prefix` is that of any renamed ids."""
+    first = joins.first
     ours = (first.concept_table, first.by_id(first.link_table), first.by_id(first.fact_table))
     tables = (
-        pa.concat_tables([_with_origin(own, first.source.name), _with_origin(other, name)])
+        pa.concat_tables([_with_origin(own, first.source.name), _with_origin(other, joins.name)])
         for own, other in zip(ours, (concepts, links, facts), strict=True)
     )
-    source = _merged_source(first, second, name, apart.prefix if len(renamed) else "")
-    return replace(assemble(*tables), source=source, notices=tuple(notices))
+    return replace(assemble(*tables), source=_merged_source(first, joins.second, joins.name, prefix))
 
 
 def _merged_source(first: Ontology, second: Ontology, name: str, apart: str) -> Source:
@@ -148,26 +183,6 @@ def _outranked(first: Ontology, facts: pa.Table) -> Array:
     """Mask second's logical definitions of the concepts that first defines too."""
     defined = first.ids.take(first.facts(LOGICAL, retired=True)["concept"])
     return of_kinds(facts, LOGICAL) & among(facts["concept"], defined)
-
-
-class _Apart:
-    """Prefixes those of second's ids that first uses too, as an id or an alias."""
-
-    def __init__(self, first: Ontology, second: Ontology, name: str) -> None:
-        ours, theirs = (
-            pa.concat_arrays([side.ids, texts(side.facts(ALIAS, retired=True)["value"])]) for side in (first, second)
-        )
-        # A bare id that first only points at is no sign that it means second's concept; a CURIE is.
-        targets = mentions(first.fact_table.filter(of_kinds(first.fact_table, RELATION, LOGICAL, DISJOINT)))[1]
-        ours = pa.concat_arrays([ours, targets.filter(pc.invert(pc.match_substring(targets, ":")))])
-        self._ours, used = StringIndex(ours), StringIndex(theirs)
-        colliding = theirs.filter(self._ours.find(theirs) >= 0)
-        self.prefix = ("".join(filter(str.isalnum, name.rpartition(".")[0] or name)) or "second") + ":"
-        while any((index.find(joined(self.prefix, colliding)) >= 0).any() for index in (self._ours, used)):
-            self.prefix = "x" + self.prefix
-
-    def __call__(self, ids: Texts) -> Texts:
-        return pc.if_else(self._ours.find(ids) >= 0, joined(self.prefix, ids), ids)
 
 
 def _with_origin(table: pa.Table, name: str) -> pa.Table:

@@ -10,27 +10,31 @@ from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.ragged import Ragged
 from ordersketch_core.base.strings import Texts, flags, hashes, joined, mixed, texts
 from ordersketch_core.language.lexicon import entries, word_list
+from ordersketch_core.language.meaning import letter_keys
 from ordersketch_core.language.normalising import normalise
 from ordersketch_core.language.terms import Terms
-from ordersketch_core.language.thesaurus import listed_senses
+from ordersketch_core.language.thesaurus import Thesaurus, listed_senses
 from ordersketch_core.language.words import UNCOUNTED, Words, roots, spelled
 from ordersketch_core.matching import weights
 from ordersketch_core.ontology.kinds import ALIAS, EXACT, IS_A, RELATED, SYNONYM
 from ordersketch_core.ontology.ontology import Ontology
 
 _UNCOUNTED = (*UNCOUNTED, "and", *word_list("words", "vague"))
+_VAGUE = rf"(?i)[\s,_(]+({'|'.join(word_list('words', 'vague'))})\)?$"
+_BRACKETS = r"\s[(\[][^()\[\]]*[)\]]"
 
 
 class TermKeys:
     """An ontology's labels and synonyms, with hashed keys that are equal where two terms may mean the same.
 
     An *entry* numbers a term, as in `Terms`: the labels come first, so a concept's row is its label's entry.
-    `keys`, `letter_keys`, `root_keys`, `concept` and `weights` have a value for each entry.
+    The keys, `concept` and `weights` have a value for each entry. Both ontologies must be read with one `thesaurus`.
     """
 
-    def __init__(self, ontology: Ontology) -> None:
-        self.ontology, self.terms = ontology, ontology.terms
-        words = Words(_respelled(self.terms), _UNCOUNTED)
+    def __init__(self, ontology: Ontology, thesaurus: Thesaurus) -> None:
+        self.ontology, self.terms, self.thesaurus = ontology, ontology.terms, thesaurus
+        self._respelled = _respelled(self.terms)
+        self._words = words = Words(self._respelled, _UNCOUNTED)
         senses = listed_senses(words.vocabulary)
         self.vocabulary = pc.if_else(pc.utf8_is_digit(senses), senses, words.vocabulary)  # "second" is 2
         self.word_keys = hashes(self.vocabulary).view(np.int64)
@@ -44,11 +48,13 @@ class TermKeys:
             pc.match_substring_regex(ontology.labels, r"^(\pL?[\d._-]*\d|\S*[:_#/]\pL?\d+)$"),
         )
         self.keys[np.flatnonzero(flags(unnamed)[: len(ontology)])] = 0
+        self.is_short = ~self.is_label & self.terms.is_acronym
+        self.is_short[self.is_short] = flags(pc.utf8_is_alpha(self.terms.written.filter(self.is_short)))  # unlike SCA7
         self.weights = self._weights()
         best_first = np.lexsort((hashes(self.terms.written), -self.weights))
         best_first = best_first[self.keys[best_first] != 0]
-        # The entries worth comparing: of a concept's terms with the same words, only the surest.
-        self.entries = best_first[is_first(scoped_keys(self.concept, self.keys)[best_first])]
+        # The entries worth comparing: of a concept's terms with the same words in the same order, only the surest.
+        self.entries = best_first[is_first(scoped_keys(self.concept, self.letter_keys)[best_first])]
 
     def _weights(self) -> Array:
         """How surely each entry names its concept."""
@@ -59,28 +65,47 @@ class TermKeys:
         residual = pc.match_substring_regex(self.terms.normalised[: len(self.ontology)], "^other |elsewhere classified")
         is_example = flags(residual)[self.terms.concept[len(self.ontology) :]] & ~exact
         of_synonyms[is_example] = weights.LOOSE_SYNONYM
-        short = pc.match_substring_regex(self.terms.written[len(self.ontology) :], "^[A-Z][A-Z0-9-]{0,5}s?$")
-        of_synonyms[flags(short)] *= weights.ABBREVIATION_FACTOR
+        of_synonyms[self.is_short[len(self.ontology) :]] *= weights.ABBREVIATION_FACTOR
         return np.concatenate([np.ones(len(self.ontology)), of_synonyms])
 
     @cached_property
+    def letter_keys(self) -> Array:
+        return letter_keys(self._words).view(np.int64)
+
+    @cached_property
+    def sense_keys(self) -> Array:
+        """Keys in which "renal" is "kidney" and "ureteral" is "ureter"."""
+        return self.words.totals(hashes(self._senses).view(np.int64)[self.words.items])
+
+    @cached_property
     def roots(self) -> Array:
-        """A key for each word, in which "renal" is "kidney" and "ureteral" is "ureter"."""
-        return hashes(roots(listed_senses(self.vocabulary))).view(np.int64)
+        """A key for each word."""
+        return hashes(roots(self._senses)).view(np.int64)
 
     @cached_property
     def root_keys(self) -> Array:
         return self.words.totals(self.roots[self.words.items])
 
     @cached_property
-    def letter_keys(self) -> Array:
-        """Keys in which "fore limb" is "forelimb"."""
-        return hashes(spelled(self.words, self.vocabulary, "")).view(np.int64)
+    def unbracketed_keys(self) -> Array:
+        """The `sense_keys` of the terms without what they have in brackets."""
+        entries = np.flatnonzero(flags(pc.match_substring_regex(self.terms.written, _BRACKETS)))
+        shortened = pc.replace_substring_regex(self.terms.written.take(entries), _BRACKETS, " ")
+        rest = Words(normalise(shortened), _UNCOUNTED)
+        word_keys = hashes(self.thesaurus.spell(rest.vocabulary)).view(np.int64)
+        keys = self.sense_keys.copy()
+        keys[entries] = rest.of_terms.totals(word_keys[rest.of_terms.items])
+        return keys
 
-    def heads(self, entries: Array) -> Array:
-        """The root of each name's main word, the last; 0 if a preposition or comma may have moved it."""
-        moved = flags(pc.match_substring_regex(self.terms.written.take(entries), "(?i),|[ _](of|in)[ _]"))
-        return np.where(moved, 0, self.roots[self.words.items[self.words.starts[entries + 1] - 1]])
+    @cached_property
+    def _senses(self) -> Texts:
+        return self.thesaurus.spell(self._words.vocabulary)
+
+    def phrases(self, entries: Array) -> Texts:
+        """The terms as written, or as their notation is rewritten, and without a closing "unspecified"."""
+        respelled = self._respelled.take(entries)
+        is_plain = pc.equal(respelled, self.terms.normalised.take(entries))
+        return pc.replace_substring_regex(pc.if_else(is_plain, self.terms.written.take(entries), respelled), _VAGUE, "")
 
     def word_lists(self, entries: Array) -> list[list[str]]:
         return [label.split() for label in spelled(self.words.take(entries), self.vocabulary).to_pylist()]

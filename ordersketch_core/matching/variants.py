@@ -14,11 +14,11 @@ from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.ragged import join
 from ordersketch_core.base.strings import flags, mixed
 from ordersketch_core.language.contrasts import contrast
-from ordersketch_core.matching import weights
-from ordersketch_core.matching.evidence import SIMILAR, of_names
-from ordersketch_core.matching.term_keys import TermKeys, is_first, scoped_keys, select_texts
+from ordersketch_core.matching.names import Likeness, name_pairs
+from ordersketch_core.matching.term_keys import TermKeys, is_first, scoped_keys
 
 _MOST_PAIRS_COUNTED = 400  # for one key, when the uses of a swap are counted
+_TRUSTED = 0.3  # below this, a word that synonyms sometimes add counts as any other; set by judgement
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class _Gaps:
 
 
 def variants(ours: TermKeys, theirs: TermKeys, subjects_taken: Array, objects_taken: Array) -> pa.Table:
-    """Evidence for the concepts that have no match yet."""
+    """Like names of the concepts that have no match yet."""
     left, right = (
         _Gaps.of(side, side.entries[~np.isin(side.concept[side.entries], taken)])
         for side, taken in ((ours, subjects_taken), (theirs, objects_taken))
@@ -56,21 +56,12 @@ def variants(ours: TermKeys, theirs: TermKeys, subjects_taken: Array, objects_ta
     here, there = left.entry[here], right.entry[there]
     added = (old == 0) | (new == 0)
     implied = _implied(ours, here, new) & (old == 0) | _implied(theirs, there, old) & (new == 0)
-    as_swap = np.where(same > 0, weights.KNOWN_SWAP + weights.SWAP_TRUST_GAIN * trust, 0)
-    as_addition = np.select([implied, added], [weights.IMPLIED_WORD, weights.ADDED_WORD], 0)
-    likeness = np.maximum(as_swap, as_addition)
-    likely = np.flatnonzero(likeness > weights.CHECKED_VARIANT)
-    opposed = map(contrast, ours.word_lists(here[likely]), theirs.word_lists(there[likely]))
-    likeness[likely[np.fromiter(opposed, bool)]] = 0
-    kept = likeness > 0
-    as_synonyms_do = " differ in one word, as synonyms in these ontologies also do."
-    cases = {
-        as_synonyms_do: trust[kept] > weights.TRUSTED_SWAP,
-        " differ in one word, which a broader concept supplies.": implied[kept],
-        " differ in one added word.": added[kept],
-    }
-    remarks = select_texts(cases, as_synonyms_do)
-    return of_names(ours, theirs, here[kept], there[kept], likeness[kept], SIMILAR, remarks)
+    likeness = np.select([same > 0, implied, added], [Likeness.SWAPPED, Likeness.IMPLIED, Likeness.ADDED], -1)
+    likeness[implied & (trust < _TRUSTED)] = Likeness.IMPLIED
+    likeness[added & ~implied & (trust < _TRUSTED)] = Likeness.ADDED
+    kept = np.flatnonzero(likeness >= 0)
+    kept = kept[~np.fromiter(map(contrast, ours.word_lists(here[kept]), theirs.word_lists(there[kept])), bool)]
+    return name_pairs(ours, theirs, here[kept], there[kept], likeness[kept], trust[kept])
 
 
 def _swap_keys(old: Array, new: Array) -> Array:

@@ -12,6 +12,7 @@ from ordersketch_core.base.kernels import in_parallel
 from ordersketch_core.base.key_index import KeyIndex
 from ordersketch_core.base.strings import Texts, among, flags, texts
 from ordersketch_core.language.lexicon import word_list
+from ordersketch_core.language.meaning import keeps_meaning
 from ordersketch_core.language.terms import Terms
 from ordersketch_core.language.words import FUNCTION_WORDS
 from ordersketch_core.notes.phrases import Phrases, Runs
@@ -92,7 +93,7 @@ class TermIndex:
         _, examples, wording = np.unique(runs.strict[places] + names.astype(np.uint64), True, True)
         samples, terms = Runs(*(column[places[examples]] for column in runs)), self._written.take(names[examples])
         is_same, follows = (
-            self._terms.words.keeps_meaning(phrases.spelled(samples, words), terms)[wording]
+            keeps_meaning(phrases.spelled(samples, words), terms, self._terms.words.thesaurus)[wording]
             for words in (phrases.tokens.written, phrases.broader)
         )
         kept = is_same | follows & ~np.isin(places, places[is_same])

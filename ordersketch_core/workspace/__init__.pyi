@@ -1,4 +1,4 @@
-from .conflicts import Conflict as Conflict, Sides as Sides, waiting_conflicts as waiting_conflicts
+from .conflicts import Conflict as Conflict, Sides as Sides, waiting_by_kind as waiting_by_kind
 from .draft import Draft as Draft
 from .effects import effects_on_loop as effects_on_loop
 from .library import Library as Library, name_for as name_for, slug as slug

@@ -15,6 +15,7 @@ from ordersketch_core.workspace.log import CONFLICT, RETIREMENT, SET, Change
 from ordersketch_core.workspace.stated import Fact
 
 APPLIES, UPSTREAM, CONFLICTS, RETIRED = "still applies", "now upstream", "conflicts", "target retired"
+SET_ASIDE = "set aside"
 
 
 class Sides(NamedTuple):
@@ -45,6 +46,7 @@ class Conflict:
     edited: dict[str, Snapshot]  # of the live concepts that the held changes name, and any gone ones above those
     twin: str = ""  # the target's concept of the same name, to merge with
     edit: int = 0  # the latest entry of the log behind it
+    source: str = ""  # if it is a link that a merge set aside, the ontology that has it
 
     @classmethod
     def of(cls, id: str, status: str, held: list[Change], edited: Draft, target: Draft) -> "Conflict":
@@ -92,6 +94,8 @@ class Conflict:
 
     def is_overtaken_by(self, change: Change) -> bool:
         """Whether a later change to its concept retires it, or alters a field or the parents in dispute."""
+        if self.source:
+            return change.retires or change[:3] == self.held[0][:3]
         if change.action == SET:
             return change.retires or any(held[:3] == change[:3] for held in self.held)
         return change.is_link and any(held.is_link and held.concept == self.id for held in self.held)
@@ -101,6 +105,10 @@ class Conflict:
 
     def reason(self, target: Draft, sides: Sides) -> str:
         """What each side says now."""
+        if self.source:
+            child, parent = (wording.quoted(target, id) for id in (self.id, self.held[0].key))
+            parents = wording.all_quoted(target, target.live_parents(self.id)) or "nothing"
+            return f"{self.source} says that {child} is a kind of {parent}. Here it is under {parents}."
         if self.twin:
             return f"{sides.target} has a concept with this name too: “{target.label(self.twin)}” ({self.twin})."
         sentences = [self._on_edited_side(target, sides)]
@@ -150,5 +158,13 @@ _FIELD_NAMES = {"label": "name", "definition": "definition"}
 
 
 def waiting_conflicts(draft: Draft) -> dict[str, Conflict]:
-    """The conflicts that no one has settled, by key."""
-    return {key: Conflict.from_json(stored) for key, stored in draft.decisions(CONFLICT).items() if stored}
+    """The conflicts that no one has settled, by key. One's own edits come before the links of a merge."""
+    waiting = [(key, Conflict.from_json(stored)) for key, stored in draft.decisions(CONFLICT).items() if stored]
+    return dict(sorted(waiting, key=lambda item: bool(item[1].source)))
+
+
+def waiting_by_kind(draft: Draft) -> tuple[dict[str, Conflict], dict[str, Conflict]]:
+    """The edits that wait, and the links that merges set aside."""
+    waiting = waiting_conflicts(draft)
+    links = {key: conflict for key, conflict in waiting.items() if conflict.source}
+    return {key: conflict for key, conflict in waiting.items() if key not in links}, links

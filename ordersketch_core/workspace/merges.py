@@ -11,12 +11,12 @@ from ordersketch_core.base.arguments import expect_columns
 from ordersketch_core.base.errors import EditError, UsageError
 from ordersketch_core.base.phrasing import counted, listed
 from ordersketch_core.hierarchy.lookup import as_texts
-from ordersketch_core.matching.joins import concept_rows, equivalences
 from ordersketch_core.matching.preview import Merge
 from ordersketch_core.matching.verdicts import Verdict, verdict_keys
 from ordersketch_core.ontology.differences import FIELDS, compare
 from ordersketch_core.ontology.ontology import Ontology
-from ordersketch_core.workspace.log import ADD, CREATE, DECIDE, LINK, MAPPING, SET, Change
+from ordersketch_core.workspace.conflicts import SET_ASIDE, Conflict
+from ordersketch_core.workspace.log import ADD, CONFLICT, CREATE, DECIDE, LINK, MAPPING, SET, Change
 from ordersketch_core.workspace.step import Step
 
 _ADDED = {CREATE: "new concept", LINK: "link", ADD: "other detail"}
@@ -37,18 +37,13 @@ def decide(step: Step, mappings: pd.DataFrame, verdict: Verdict) -> None:
     step.sum_up(f"{'Rejected' if verdict == 'rejected' else 'Accepted'} {what}")
 
 
-def overrule(step: Step, merge: Merge, subject: str, object: str) -> None:
-    """Mark a held-back match to be joined anyway, and reject the other exact matches of its object."""
-    held, exact = merge.held_back, equivalences(merge.mappings)
-    is_subject = concept_rows(merge.first, held["subject_id"]) == concept_rows(merge.first, [subject])[0]
-    is_object = concept_rows(merge.second, held["object_id"]) == concept_rows(merge.second, [object])[0]
-    if (chosen := held[is_subject & is_object]).empty:
-        raise EditError(f"The match of “{subject}” and “{object}” is not held back.")
+def redirect(step: Step, mappings: pd.DataFrame, subject: str) -> None:
+    """Reject some proposed matches, and accept that their objects are another concept of the workspace."""
+    subject = step.live(subject)
     with step.inner():
-        decide(step, chosen, "overruled")
-    rivals = exact[exact["object_id"].isin(chosen["object_id"]) & ~exact["subject_id"].isin(chosen["subject_id"])]
+        decide(step, mappings, "rejected")
     with step.inner():
-        decide(step, rivals, "rejected")
+        decide(step, mappings.assign(subject_id=subject, subject_label=step.draft.label(subject)), "accepted")
 
 
 def save(step: Step, merge: Merge) -> None:
@@ -63,9 +58,20 @@ def save(step: Step, merge: Merge) -> None:
     step.changes += changes
     step.draft.apply(changes, step.origin)
     step.details["identity"] = asdict(merge.merged.source.identity)  # so that its concepts keep their IRIs
+    if changes:  # or it has been merged before, and its links were offered then
+        _offer_links(step, merge)
     counts = Counter(change.action for change in changes)
     added = [counted(counts[action], noun) for action, noun in _ADDED.items()]
     step.sum_up(f"Merged in {name}: {listed(added)}")
+
+
+def _offer_links(step: Step, merge: Merge) -> None:
+    """Each link that was set aside waits for a decision, as an edit does that a release holds back."""
+    known = set(step.draft.decisions(CONFLICT))
+    for child, parent in merge.set_aside[["child_id", "parent_id"]].to_numpy().tolist():
+        if (key := f"link {child} {parent}") not in known:
+            offer = Conflict(child, SET_ASIDE, [Change(LINK, child, parent)], {}, source=merge.second.source.name)
+            step.do(DECIDE, CONFLICT, key, offer.to_json())
 
 
 def _additions(before: Ontology, merged: Ontology, name: str) -> Iterator[Change]:

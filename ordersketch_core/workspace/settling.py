@@ -20,6 +20,9 @@ Choice = Literal["edited", "replacement", "target", "merge"]
 
 def ways_to_settle(conflict: Conflict, draft: Draft, sides: Sides) -> dict[Choice, str]:
     """The ways to settle a conflict now, each with its label."""
+    if conflict.source:
+        can_link = draft.is_live(conflict.id) and draft.is_live(conflict.held[0].key)
+        return {"edited": "Add the link", "target": "Leave it out"} if can_link else {"target": "Leave it out"}
     if conflict.twin:
         can_merge = draft.is_live(conflict.id) and draft.is_live(conflict.twin)
         return {"merge": "Merge the two", "target": "Keep both"} if can_merge else {"target": "Keep both"}
@@ -73,7 +76,8 @@ def end_overtaken(step: Step) -> None:
             if any(map(conflict.is_overtaken_by, changes[conflict.id])):
                 step.do(DECIDE, CONFLICT, key, None)
                 text = f"A decision on {step.quoted(conflict.id)} is waiting, from edit {conflict.edit}."
-                step.ask(Concern("decision", f"{text} This edit would take its place."))
+                if not conflict.source:  # a link that was only offered is no one's work
+                    step.ask(Concern("decision", f"{text} This edit would take its place."))
 
 
 def keep_edited(step: Step, conflict: Conflict) -> None:

@@ -95,9 +95,12 @@ def move_to(step: Step, log: Log, old_source: Stated, source: Ontology) -> Upgra
     created_in = {change.concept: change.edit for change in changes if change.action == CREATE}
     open_now = list(reconciled.conflicts)
     ended: list[Conflict] = []
-    for earlier in conflicts.waiting_conflicts(step.before).values():
+    for key, earlier in conflicts.waiting_conflicts(step.before).items():
         earlier = earlier.substituted(new_ids)
-        (ended if _has_ended(earlier, step) else open_now).append(earlier)
+        if not earlier.source:
+            (ended if _has_ended(earlier, step) else open_now).append(earlier)
+        elif _is_still_missing(earlier.held[0], step.draft):  # it is no edit, and so has no outcome
+            step.do(DECIDE, CONFLICT, key, earlier.to_json())
     for place, conflict in enumerate(open_now):
         step.do(DECIDE, CONFLICT, f"{len(log.entries) + 1}.{place}", conflict.to_json())
 
@@ -147,6 +150,10 @@ def _renumbered(change: Change, new_ids: Mapping[str, str]) -> Change:
 
 def _about_new_id(id: str, new_id: str, source: Ontology) -> str:
     return f"The release uses the id {id} for “{source.label_of(id)}”, so yours is now {new_id}."
+
+
+def _is_still_missing(link: Change, draft: Draft) -> bool:
+    return draft.is_live(link.concept) and draft.is_live(link.key) and not draft.states(link)
 
 
 def _has_ended(conflict: Conflict, step: Step) -> bool:

@@ -924,10 +924,10 @@ class Workspace:
         Args:
             second: The ontology to merge in, or its path.
             mappings: A table such as `align` or `read_sssom` gives. By default, what `align` proposes.
-            **options: Those of `Merge`: bridge, overrule, related_terms and only_matched.
+            **options: Those of `Merge`: bridge, overrule, method, related_terms and only_matched.
 
         Returns:
-            The preview, with its `mappings`, `held_back` and `merged`.
+            The preview, with its `mappings`, `set_aside`, `gained` and `merged`.
 
         Raises:
             UsageError: If the options belong to different kinds of merge.
@@ -935,7 +935,7 @@ class Workspace:
 
         Example:
             >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
-            >>> workspace.preview_merge(osk.sample("ward.csv")).held_back["subject_label"].tolist()
+            >>> workspace.preview_merge(osk.sample("ward.csv")).set_aside["child_label"].tolist()
             ['Pulmonary embolism']
         """
         return Merge(self.ontology, _as_ontology(second), mappings, verdicts=self.draft.decisions(MAPPING), **options)
@@ -944,7 +944,7 @@ class Workspace:
     def merge(
         self, second: "SourceLike | Merge", mappings: pd.DataFrame | None = None, why: str = "", **options: Any
     ) -> Merge:
-        """Merge another ontology in, as one step.
+        """Merge another ontology in, as one step. The links that it sets aside wait among `held_edits`.
 
         Args:
             second: The ontology or its path; or a preview, which is saved just as it is.
@@ -979,7 +979,7 @@ class Workspace:
 
         Args:
             mappings: Rows of a preview's `mappings`.
-            verdict: accepted, rejected, or overruled, which joins them even against this workspace's order.
+            verdict: accepted, rejected, or overruled, which also takes their links against this workspace's order.
             why: The reason, for the history.
 
         Raises:
@@ -996,28 +996,26 @@ class Workspace:
             merges.decide(step, mappings, verdict)
 
     @checked
-    def overrule(self, merge: Merge, subject: str, object: str, why: str = "") -> None:
-        """Decide to join a pair that a merge holds back. Any other match of its object is rejected.
+    def redirect_mappings(self, mappings: pd.DataFrame, subject: str, why: str = "") -> None:
+        """Reject some proposed matches, and decide that their objects are the same as another concept.
 
         Args:
-            merge: The preview that holds it back.
-            subject: The concept of this workspace.
-            object: The concept of the other ontology.
+            mappings: Rows of a preview's `mappings`.
+            subject: The concept of this workspace that is meant.
             why: The reason, for the history.
 
         Raises:
-            EditError: If the pair is not held back.
-            UnknownConceptError: If either names no single live concept.
+            EditError: If `subject` names no single live concept.
 
         Example:
             >>> workspace = osk.Workspace.create("ward.ordersketch", osk.sample())
-            >>> merge = workspace.preview_merge(osk.sample("ward.csv"))
-            >>> workspace.overrule(merge, *merge.held_back.loc[0, ["subject_id", "object_id"]])
-            >>> len(workspace.preview_merge(merge.second).held_back)
-            0
+            >>> mappings = workspace.preview_merge(osk.sample("ward.csv")).mappings
+            >>> workspace.redirect_mappings(mappings[mappings["object_label"] == "Anaemia"], "Iron deficiency anemia")
+            >>> workspace.preview_merge(osk.sample("ward.csv")).merged.label("WARD:40")
+            'Iron deficiency anemia'
         """
         with self._journal.step(why=why, kind=MAPPING) as step:
-            merges.overrule(step, merge, subject, object)
+            merges.redirect(step, mappings, subject)
 
     # A new release
 
@@ -1069,7 +1067,7 @@ class Workspace:
         return self.plan(self.upgrade, _as_ontology(new_source)).result
 
     def held_edits(self) -> pd.DataFrame:
-        """List the edits that did not fit a new release, and wait for `settle`.
+        """List what waits for `settle`: edits that did not fit a new release, and links that a merge set aside.
 
         Returns:
             A table with key, edit (its number in the history), id, label, status, reason, and `choices`: a dict of the
@@ -1087,7 +1085,7 @@ class Workspace:
 
     @checked
     def settle(self, key: str, choice: settling.Choice, why: str = "") -> None:
-        """Settle an edit that was held at a new release.
+        """Settle an edit that was held at a new release, or a link that a merge set aside.
 
         Args:
             key: Its key in `held_edits`.

@@ -12,7 +12,7 @@ from ordersketch_core.workspace import (
     change_sentence,
     is_told,
     quoted,
-    waiting_conflicts,
+    waiting_by_kind,
     ways_to_settle,
 )
 from pages.widgets import editing, lists, markup, session
@@ -23,13 +23,26 @@ _IN_VIEW, _MOST_SENTENCES = 8, 100
 
 
 def show(workspace: Workspace, sides: Sides) -> None:
-    if not (waiting := list(waiting_conflicts(session.shown().draft).items())):
+    edits, _ = waiting_by_kind(session.shown().draft)
+    _section(workspace, "Edits that wait for your decision", edits, sides)
+    show_links(workspace, sides)
+
+
+def show_links(workspace: Workspace, sides: Sides) -> None:
+    _, links = waiting_by_kind(session.shown().draft)
+    note = "The merge left these out, to keep this workspace’s order. Add any that you agree with, or none."
+    _section(workspace, "Links that another ontology suggests", links, sides, note)
+
+
+def _section(workspace: Workspace, title: str, waiting: dict[str, Conflict], sides: Sides, note: str = "") -> None:
+    if not waiting:
         return
-    st.subheader(f"Edits that wait for your decision: {len(waiting):,}", anchor=False)
-    cards = (
-        _card(workspace, key, conflict, sides) for key, conflict in lists.page_of(waiting, "conflicts", _ON_A_PAGE)
-    )
-    editing.table(markup.joined(cards), "conflicts", workspace.settle)
+    st.subheader(f"{title}: {len(waiting):,}", anchor=False)
+    if note:
+        st.caption(note)
+    page = lists.page_of(list(waiting.items()), title, _ON_A_PAGE)
+    cards = (_card(workspace, key, conflict, sides) for key, conflict in page)
+    editing.table(markup.joined(cards), title, workspace.settle)
 
 
 def _card(workspace: Workspace, key: str, conflict: Conflict, sides: Sides) -> Markup:
@@ -41,7 +54,7 @@ def _card(workspace: Workspace, key: str, conflict: Conflict, sides: Sides) -> M
     return html(
         '<div class="osk-card"><p><b>{}</b> {}</p><p>{}</p><div class="osk-choices">{}</div></div>',
         markup.concept(conflict.id, conflict.label(draft)) if draft.has(conflict.id) else conflict.label(draft),
-        faint(f"{conflict.id}, from edit {conflict.edit}"),
+        faint(conflict.id if conflict.source else f"{conflict.id}, from edit {conflict.edit}"),
         conflict.reason(draft, sides),
         markup.joined(choices),
     )

@@ -8,11 +8,13 @@ import pandas as pd
 import streamlit as st
 
 from ordersketch_core import Merge, Ontology, Workspace
+from ordersketch_core.base import counted
 from ordersketch_core.hierarchy import Hierarchy
 from ordersketch_core.matching import standing
 from ordersketch_core.ontology import EXACT
 from pages.widgets import editing, lists, markup, naming, session
 from pages.widgets.markup import faint, html
+from pages.widgets.pickers import pick_concept
 
 _MOST_HYPERNYMS = 7
 
@@ -28,7 +30,7 @@ def one_at_a_time(workspace: Workspace, second: Ontology, mappings: pd.DataFrame
         markup.tell(f"Doubtful matches for you to decide: {doubtful:,}. Do these two mean the same?")
     else:
         markup.tell(
-            f"None is doubtful. The other {len(queue):,} are joined unless you reject them, "
+            f"None is doubtful. The other {len(queue):,} count unless you reject them, "
             "so you can go on to “Preview and apply”.",
             "success",
         )
@@ -44,6 +46,7 @@ def one_at_a_time(workspace: Workspace, second: Ontology, mappings: pd.DataFrame
         _verdicts(workspace, lambda: queue[:1], pair, "They are the same", "They differ")
         confidence = f"Confidence {match['confidence']:.0%}. " if pd.notna(match["confidence"]) else ""
         markup.show(faint(confidence + match["comment"]))
+    _another_concept(workspace, queue[:1], pair)
 
 
 def many(workspace: Workspace, mappings: pd.DataFrame) -> None:
@@ -64,26 +67,33 @@ def many(workspace: Workspace, mappings: pd.DataFrame) -> None:
     st.caption("Tick rows to accept or reject many at once. Your decisions are remembered.")
 
 
-def held_back(workspace: Workspace, merge: Merge) -> None:
-    with session.working():
-        held = merge.held_back
-    if held.empty:
-        markup.tell("Every match fits the order of this workspace.", "success")
+def set_aside(merge: Merge) -> None:
+    if merge.method != "join":
+        markup.tell("This method takes no links from the other ontology.")
         return
-    st.caption("These stay separate concepts, because joining them would change what this workspace says.")
+    with session.working():
+        links = merge.set_aside
+    if links.empty:
+        markup.tell("Every link of the other ontology fits the order of this workspace.", "success")
+        return
+    markup.tell(
+        f"{counted(len(links), 'link')} would change what this workspace says, and will be left out. "
+        "After the merge, you can add any that you agree with. One that looks absurd may point to a wrong match."
+    )
     rows = [
-        (
-            html(
-                "{} = {}<br>{}",
-                naming.link(row.subject_id),
-                row.object_label,
-                faint(row.reason),
-            ),
-            editing.action("Join anyway", row.subject_id, row.object_id),
-        )
-        for row in lists.page_of(held, "held back").itertuples()
+        (naming.link(row.child_id), row.parent_label, faint(row.reason))
+        for row in lists.page_of(links, "set aside").itertuples()
     ]
-    editing.table(markup.table(["Match", ""], rows), "held back", partial(workspace.overrule, merge))
+    markup.clickable(markup.table(["Concept", "Said to be a kind of", "Why it is left out"], rows), "set aside")
+
+
+def _another_concept(workspace: Workspace, match: pd.DataFrame, pair: str) -> None:
+    picked = pick_concept(workspace.model, "Or is it another concept of this workspace?", f"merge other {pair}")
+
+    def redirect() -> None:
+        workspace.redirect_mappings(match, picked.required("the concept that is meant"))
+
+    editing.button("It is this one", redirect, f"redirect {pair}", primary=False)
 
 
 def _verdicts(workspace: Workspace, mappings: Callable[[], pd.DataFrame], key: str, yes: str, no: str) -> None:

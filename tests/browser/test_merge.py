@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 
@@ -11,11 +12,10 @@ def test_a_merge_is_reviewed_applied_and_undone(visitor):
     visitor.click("They are the same")
     visitor.sees("Accepted the match")
     visitor.click("Undo")
-    visitor.tab("Held back")
-    visitor.sees("To join both ends would")
-    visitor.click("Join anyway")
-    visitor.sees("Every match fits")
-    visitor.click("Undo")
+    visitor.click("It is this one")
+    visitor.sees("Type the name of the concept that is meant first")
+    visitor.tab("Links left out")
+    visitor.sees("That would make “Pulmonary embolism” a kind of “Heart disease”")
     visitor.tab("Files")
     saved = visitor.download("Download the matches (SSSOM)")
     assert "\tNot\t" in saved.read_text("utf-8")
@@ -28,6 +28,10 @@ def test_a_merge_is_reviewed_applied_and_undone(visitor):
     visitor.click("Apply the merge")
     visitor.sees("would have no broader concept")
     visitor.click("Save it")
+    visitor.sees("Links that another ontology suggests: 1")
+    visitor.click("Add the link")
+    expect(visitor.main).not_to_contain_text("Links that another ontology suggests")
+    visitor.click("Undo")
     visitor.go("Browse and edit")
     visitor.open_concept("Ventilator-associated pneumonia")
     visitor.sees("Clinical concept")
@@ -36,11 +40,13 @@ def test_a_merge_is_reviewed_applied_and_undone(visitor):
     visitor.sees_figure("Concepts", "288")
 
 
-def test_the_papers_merge_adds_terms_only(visitor):
+@pytest.mark.parametrize("method", ["Link only", "Only borrow terms"])
+def test_linking_and_borrowing_add_no_concept(visitor, method):
     visitor.click("Open the clean sample")
     visitor.go("Merge")
     visitor.click("Try the ward’s sample list")
-    visitor.option("Only borrow its terms, as related words")
+    visitor.option(method)
+    visitor.tab("Preview and apply")
     visitor.sees_figure("New concepts", "0")
     visitor.click("Apply the merge")
     visitor.sees("Merged in ward.csv")

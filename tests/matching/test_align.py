@@ -148,7 +148,7 @@ def anatomy(data):
 def test_anatomy(anatomy):
     pairs = exact_matches(*anatomy)
     assert len(pairs) == len(dict(pairs)) == len({object for _, object in pairs})
-    assert scores(pairs, reference())[2] >= 0.89
+    assert scores(pairs, reference())[2] >= 0.9
 
 
 def test_row_order_does_not_matter(anatomy):
@@ -174,3 +174,44 @@ def test_doubtful_likenesses_are_left_to_a_person():
     other = make({"b": "Other anaemias"}, [("b", RELATED, "Chlorosis")])
     assert found(make({"a": "Chlorosis"}), other) == {("a", "b"): "close"}
     assert found(make({"a": "Pelvic kidney"}), make({"b": "Kidney pelvis"})) == {("a", "b"): "close"}
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "ER-positive PR-negative|ER-negative PR-positive",
+        "Metastasis of lung in liver|Metastasis of liver in lung",
+        "Other sprain of unspecified toe|Unspecified sprain of other toe",
+        "Trisomy X|Trisomy 10",
+        "Shprintzen-Goldberg syndrome|Goldberg-Shprintzen syndrome",
+        "Cornea|Corn",
+        "Macula edema|Macule edema",
+        "chrons disease|Chronic",
+    ],
+)
+def test_a_mere_likeness_is_never_exact(labels):
+    first, second = labels.split("|")
+    assert not exact_matches(make({"a": first}), make({"b": second}))
+
+
+@pytest.mark.parametrize("fact", [(XREF, "B:2"), (EXACT, "Marfanoid craniosynostosis syndrome")])
+def test_what_is_stated_outranks_a_likeness(fact):
+    first = make({"A:1": "Shprintzen-Goldberg syndrome"}, [("A:1", *fact)])
+    second = make({"B:1": "Goldberg-Shprintzen syndrome", "B:2": "Marfanoid craniosynostosis syndrome"})
+    assert align(first, second).sort_values("confidence")["object_id"].iloc[-1] == "B:2"
+
+
+@pytest.mark.parametrize(
+    "labels", ["Essential hypertension|Essential (primary) hypertension", "Viral hepatitis|Viral hepatitis (B15-B19)"]
+)
+def test_a_name_is_proposed_despite_its_brackets(labels):
+    first, second = labels.split("|")
+    assert ("a", "b") in found(make({"a": first}), make({"b": second}))
+
+
+def test_a_modifier_is_not_joined_to_a_disease(hpo_path):
+    names = ["Asthma", "Glaucoma", "Cataract", "Gout", "Migraine", "Anemia", "Scoliosis", "Psoriasis", "Cirrhosis"]
+    labels = {name: name for name in ["Disease", *names]} | {"s": "Sharp syndrome", "p": "Periodic disease"}
+    diseases = make(labels, links=[(id, "Disease") for id in labels if id != "Disease"])
+    joined = dict(exact_matches(diseases, read(hpo_path)))
+    assert "Asthma" in joined and not {"s", "p"} & set(joined)

@@ -1,6 +1,6 @@
 """A merge keeps order, against NetworkX."""
 
-from itertools import combinations
+from collections import Counter
 
 import networkx as nx
 import pandas as pd
@@ -30,42 +30,107 @@ def draw_mappings(data, first, second):
     return data.draw(st.lists(st.tuples(*ids), max_size=7, unique=True))
 
 
+def implied_among(graph, ids):
+    return {pair for pair in order(graph) if set(pair) <= set(ids)}
+
+
+TWO_ONTOLOGIES = st.booleans().flatmap(lambda loops: st.tuples(ontologies(loops, 7, "a"), ontologies(loops, 7, "b")))
+
+
 @settings(max_examples=150)
-@given(
-    st.booleans().flatmap(lambda loops: st.tuples(ontologies(loops, 7, "a"), ontologies(loops, 7, "b"))),
-    st.data(),
-)
-def test_order_is_kept(both, data):
+@given(TWO_ONTOLOGIES, st.data())
+def test_every_match_is_joined_and_the_order_is_kept(both, data):
     first, second = both
     mappings = same(*draw_mappings(data, first, second))
-    merged, held = osk.merge(first, second, mappings), osk.check_mappings(first, second, mappings)
-    model, ours, theirs = osk.build(merged), graph_of(first), graph_of(second)
-    assert {pair for pair in order(graph_of(merged)) if set(pair) <= set(ours)} == order(ours)
-    assert all(model.is_a(*pair)[0] for pair in order(theirs))
-    assert len(merged) == len(first) + len(second) - len(mappings) + len(held)
+    merge = osk.Merge(first, second, mappings)
+    merged, ours, theirs = merge.merged, graph_of(first), graph_of(second)
+    assert implied_among(graph_of(merged), ours) == order(ours)
+    assert len(merged) == len(first) + len(second) - mappings["object_id"].nunique()
     were_looped = {merged.concept(id).id for side in both for loop in osk.find_loops(side) for id in loop.concepts}
     assert {id for loop in osk.find_loops(merged) for id in loop.concepts} <= were_looped
-    assert all(nx.is_path(theirs, chain) for chain in held["chain"])
+    assert all(nx.is_path(theirs, chain) for chain in merge.disagreeing["chain"])
+
+    aside = set(zip(merge.set_aside["child_id"], merge.set_aside["parent_id"], strict=True))
+    for child, parent in ((merged.concept(id).id for id in link) for link in theirs.edges):
+        assert child == parent or graph_of(merged).has_edge(child, parent) or (child, parent) in aside
+
+    above = {id: nx.descendants(graph_of(merged), id) - nx.descendants(ours, id) - {id} for id in ours}
+    gaining = dict(zip(merge.gaining["id"], merge.gaining["count"], strict=True))
+    assert gaining == {id: len(new) for id, new in above.items() if new}
+    gained = dict(zip(merge.gained["id"], merge.gained["count"], strict=True))
+    assert gained == Counter(id for new in above.values() for id in new)
 
 
 @given(ontologies(False, 6, "a"), ontologies(False, 6, "b"), st.data())
-def test_hardly_more_are_held_back_than_must_be(first, second, data):
-    pairs = draw_mappings(data, first, second)
-    clashes = nx.Graph([two for two in combinations(pairs, 2) if len(osk.check_mappings(first, second, same(*two)))])
-    fewest = len(clashes) - nx.max_weight_clique(nx.complement(clashes), None)[1]
-    assert fewest <= len(osk.check_mappings(first, second, same(*pairs))) <= fewest + 1
+def test_no_link_is_set_aside_that_could_have_stayed(first, second, data):
+    merge = osk.Merge(first, second, same(*draw_mappings(data, first, second)))
+    for link in merge.set_aside.itertuples():
+        graph = graph_of(merge.merged)
+        graph.add_edge(link.child_id, link.parent_id)
+        is_new = implied_among(graph, graph_of(first)) != order(graph_of(first))
+        assert is_new or not nx.is_directed_acyclic_graph(graph)
 
 
-def test_a_held_mapping_is_explained_and_can_be_overruled():
-    first, second = (
-        ontology_of([("a", "top"), ("b", "top"), ("c", "top")]),
-        ontology_of([("x", "mid"), ("mid", "z"), ("y", "z")]),
-    )
-    mappings = same(("a", "x"), ("b", "y"), ("c", "z"))
-    (held,) = osk.check_mappings(first, second, mappings).itertuples()
-    assert (held.subject_id, held.chain) == ("c", ["y", "z"])
-    assert "would make “b” a kind of “c”" in held.reason
-    assert osk.build(osk.merge(first, second, mappings, overrule=[("c", "z")])).is_a("a", "c")[0]
+@given(ontologies(False, 6, "a"), st.sampled_from("ab").flatmap(lambda ids: ontologies(False, 6, ids)), st.data())
+def test_merging_twice_changes_nothing(first, second, data):
+    mappings = same(*draw_mappings(data, first, second))
+    once = osk.merge(first, second, mappings)
+    assert_same(osk.merge(once, second, mappings), once)
+
+
+def test_a_link_set_aside_is_explained_and_can_be_overruled():
+    first, second = ontology_of([("a", "top"), ("c", "top")]), ontology_of([("x", "mid"), ("mid", "z")])
+    mappings = same(("a", "x"), ("c", "z"))
+    (found,) = osk.check_mappings(first, second, mappings).itertuples()
+    assert (found.subject_id, found.chain) == ("a", ["x", "mid", "z"])
+    assert "would make “a” a kind of “c”" in found.reason
+    for pair in ("a", "x"), ("c", "z"):
+        assert osk.build(osk.merge(first, second, mappings, overrule=[pair])).is_a("a", "c")[0]
+
+
+def test_a_copy_with_one_more_link_leaves_no_duplicate():
+    links = [("B", "A"), ("C", "A")]
+    first, second = ontology_of(links), ontology_of([*links, ("C", "B")])
+    merge = osk.Merge(first, second)
+    assert (len(merge.merged), merge.set_aside[["child_id", "parent_id"]].to_numpy().tolist()) == (3, [["C", "B"]])
+
+
+@pytest.mark.parametrize("method", ["join", "link", "terms"])
+def test_a_workspace_takes_the_same_file_only_once(tmp_path, method):
+    workspace = osk.Workspace.create(tmp_path / "w", SAMPLE)
+    workspace.merge(WARD, method=method)
+    once, waiting = workspace.ontology, workspace.held_edits()
+    assert len(workspace.model.senses("Pulmonary embolism")) == 1
+    assert not workspace.model.is_a("Pulmonary embolism", "Heart disease")[0]
+    assert_same(workspace.preview_merge(WARD, method=method).merged, once)
+    assert len(waiting) == (method == "join")
+
+
+@pytest.mark.parametrize(("choice", "is_linked"), [("edited", True), ("target", False)])
+def test_a_link_set_aside_waits_through_a_release_until_it_is_settled(tmp_path, choice, is_linked):
+    workspace = osk.Workspace.create(tmp_path / "w", SAMPLE)
+    workspace.merge(WARD)
+    workspace.upgrade(SAMPLE)
+    (offer,) = osk.Workspace.open(workspace.path).held_edits().itertuples()
+    assert "ward.csv says that “Pulmonary embolism” is a kind of “Heart disease”" in offer.reason
+    workspace.settle(offer.key, choice)
+    assert workspace.model.is_a("Pulmonary embolism", "Heart disease")[0] == is_linked
+    assert workspace.held_edits().empty
+
+
+def test_linking_adds_only_ids_and_borrowing_only_terms():
+    first, second = osk.read(SAMPLE), osk.read(WARD)
+    linking, borrowing = (osk.Merge(first, second, method=method) for method in ("link", "terms"))
+    assert linking.merged.links.shape == borrowing.merged.links.shape == first.links.shape
+    assert linking.added_terms.empty and linking.gaining.empty and len(linking.merged) == len(first)
+    matches = linking.mappings.query("predicate_id == 'skos:exactMatch'")
+    model = osk.build(linking.merged)
+    assert model.map_terms(matches["object_id"]).query("sure")["id"].tolist() == matches["subject_id"].tolist()
+    assert model.search(matches["object_id"].iloc[0])["id"][0] == matches["subject_id"].iloc[0]
+    lent = {(row.subject_id, row.object_label) for row in matches.itertuples()}
+    synonyms = second.synonyms.merge(matches, left_on="id", right_on="object_id")
+    lent |= set(zip(synonyms["subject_id"], synonyms["synonym"], strict=True))
+    assert set() < set(zip(borrowing.added_terms["id"], borrowing.added_terms["term"], strict=True)) <= lent
 
 
 def test_colliding_ids_stay_apart_and_origins_are_kept(tmp_path):
@@ -142,7 +207,7 @@ def test_the_commands_follow_a_workspaces_decisions(run, tmp_path):
     workspace.decide_mappings(mappings[mappings["subject_label"] == "Asthma"], "rejected")
     assert run("align", workspace.path, WARD, "-o", tmp_path / "m.sssom.tsv")[0] == 0
     code, _, err = run("merge", SAMPLE, WARD, "--mappings", tmp_path / "m.sssom.tsv", "-o", tmp_path / "out.obo")
-    assert (code, err.count("Held back")) == (0, 1)
+    assert (code, err.count("disagrees")) == (0, 1)
     model = osk.build(osk.read(tmp_path / "out.obo"))
     assert len(model.senses("Asthma")) == 2
     assert "Disease" in model.hypernyms("Ventilator-associated pneumonia")["label"].tolist()
