@@ -19,7 +19,8 @@ def statuses(layout: Layout) -> tuple[Array, Array]:
     reach = Reach(layout, form.is_answer)
     section, answer = section_statuses(layout, reach), form.statuses()
     result = np.full(len(layout.first), AFFIRMED)
-    for stronger in (section, reach.statuses(), answer):
+    pronoun = reach.pronoun_statuses()
+    for stronger in (pronoun, section, reach.statuses(), answer):
         result = np.where(stronger == NONE, result, stronger)
-    result[(section == RELATIVE) | reach.follow_relative(layout.first)] = RELATIVE
+    result[(section == RELATIVE) | (pronoun == RELATIVE) | reach.follow_relative(layout.first)] = RELATIVE
     return result, (section == AFFIRMED) | (answer == AFFIRMED)

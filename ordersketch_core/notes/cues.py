@@ -13,8 +13,8 @@ AFFIRMED, NEGATED, UNCERTAIN, RELATIVE = range(4)
 NONE = -1
 
 # How many tokens a cue reaches. The three longest differ in what else stops them.
-PHRASE, LIST, SENTENCE = 30, 50, 51
-_REACHES = {"next": 1, "near": 3, "clause": 5, "phrase": PHRASE, "list": LIST, "sentence": SENTENCE}
+NEXT, PHRASE, LIST, SENTENCE = 1, 30, 50, 51
+_REACHES = {"next": NEXT, "near": 3, "clause": 5, "phrase": PHRASE, "list": LIST, "sentence": SENTENCE}
 
 
 class Cues(NamedTuple):
@@ -27,10 +27,13 @@ class Cues(NamedTuple):
     behind: Array
     reach_behind: Array
 
+    def only(self, mask: Array) -> "Cues":
+        return Cues(*(column[mask] for column in self))
 
-def find_cues(tokens: Tokens, allowed: Array) -> Cues:
-    """The cues that start at an allowed token; where several overlap, the longest."""
-    first, last, meanings = _book().find(tokens, allowed, tokens.listed("skipped"))
+
+def find_cues(tokens: Tokens, allowed: Array, wraps: Array) -> Cues:
+    """The cues that start at an allowed token; where several overlap, the longest. They may span `wraps`."""
+    first, last, meanings = _book().find(tokens, allowed, tokens.listed("skipped") | wraps)
     return Cues(first, last, *meanings.T)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.notes.cues import AFFIRMED, NEGATED, NONE, UNCERTAIN
 from ordersketch_core.notes.masks import Marks, at, behind, covered, marking
-from ordersketch_core.notes.structure import Layout
+from ordersketch_core.notes.structure import DASHES, Layout
 
 _LONGEST_LABEL = 6  # tokens from a mention to its colon or box
 _LONGEST_QUESTION = 20  # tokens from a mention to its answer
@@ -27,12 +27,41 @@ class Form:
         """For each mention, the status that its answer or box gives it, or `NONE`."""
         layout = self._layout
         result = self._box_statuses(layout.first)
+        result[self._have_degree_sign() | self._score_zero() | self._have_minus()] = NEGATED
         if self.is_answer.any():
             answer = Marks(self.is_answer).after(layout.last)
             near = (self.is_answer[answer] & (answer - layout.last <= _LONGEST_QUESTION)).nonzero()[0]
             asked = near[self._are_asked(layout.last[near], answer[near])]
             result[asked] = self._meanings(answer[asked])
         return result
+
+    def _have_degree_sign(self) -> Array:
+        """Whether each mention has the shorthand for "no": "°fever", but not "2°hypertension"."""
+        layout, tokens = self._layout, self._layout.tokens
+        sign, before = tokens.starts[layout.first] - 1, layout.first - 1
+        return (tokens.points[sign] == ord("°")) & ~(layout.is_number[before] & (tokens.ends[before] == sign))
+
+    def _score_zero(self) -> Array:
+        """Whether each mention is itself scored 0: "Cough: 0", but not "Cough: 0.5" or "Cancer stage: 0"."""
+        layout = self._layout
+        is_zero = self._is_separator[layout.last + 1] & at(layout.tokens.are("0"), layout.last + 2)
+        after = layout.last + 3
+        is_closed = at(layout.ends_sentence, after) | ~at(layout.is_word, after) & ~at(layout.is_number, after + 1)
+        return is_zero & is_closed
+
+    def _have_minus(self) -> Array:
+        """Whether a lone dash answers each mention: "Cough: -" or "fever +, cough -"."""
+        layout, tokens = self._layout, self._layout.tokens
+        has_colon = layout.colon[layout.last + 1]
+        end = layout.last + 1 + has_colon
+        result = (layout.ends_sentence | layout.comma | tokens.are(";"))[end]
+        result[result] = tokens.follow(DASHES, end[result])
+        if not result.any():
+            return result
+        # At the end of a line, "Cough:-" and "Cough -" may lead in to what is below.
+        is_spaced = tokens.points[tokens.ends[end - 1]] == ord(" ")
+        among_signs = Marks(tokens.are("+ ve")).before(end) > layout.line_ends.before(end)
+        return result & is_spaced & (has_colon | among_signs | layout.comma[end])
 
     def _meanings(self, answer: Array) -> Array:
         """The status that the answer at each token gives."""
@@ -50,6 +79,7 @@ class Form:
         said[layout.tokens.listed("yes")[answer]] = AFFIRMED
         said[layout.tokens.listed("no")[answer]] = NEGATED
         said[has_rival & ~has_choice] = UNCERTAIN
+        said[layout.tokens.are("/")[answer + 1] & at(layout.tokens.are("a"), answer + 2)] = UNCERTAIN  # "N/A"
         return said
 
     def _are_asked(self, last: Array, answer: Array) -> Array:

@@ -3,7 +3,19 @@
 import numpy as np
 
 from ordersketch_core.base.arrays import Array
-from ordersketch_core.notes.cues import AFFIRMED, LIST, NEGATED, NONE, PHRASE, RELATIVE, SENTENCE, UNCERTAIN, find_cues
+from ordersketch_core.notes.cues import (
+    AFFIRMED,
+    LIST,
+    NEGATED,
+    NEXT,
+    NONE,
+    PHRASE,
+    RELATIVE,
+    SENTENCE,
+    UNCERTAIN,
+    Cues,
+    find_cues,
+)
 from ordersketch_core.notes.masks import Marks, at, behind, covered, marking
 from ordersketch_core.notes.structure import Layout
 
@@ -18,9 +30,9 @@ class Reach:
         self._layout, self._tokens = layout, layout.tokens
         tokens, first, last = layout.tokens, layout.first, layout.last
         self._is_answer = is_answer
-        # "Migraine without aura" holds no cue. But HPO's one-word term "Absent" is a cue all the same.
-        in_term = covered(first[first < last], last[first < last], len(tokens))
-        self._cues = cues = find_cues(tokens, ~in_term)
+        is_term = (first < last) & ~tokens.are("of for")[last]  # "no evidence of" only leads on to one
+        in_term = covered(first[is_term], last[is_term], len(tokens))
+        self._cues = cues = self._find_cues(in_term)
         self.in_cue = covered(cues.first, cues.last, len(tokens))
         self._free = free = ~self.in_cue & ~in_term
 
@@ -64,6 +76,55 @@ class Reach:
         is_heading = marking(self._layout.known_headings.last, len(tokens))[place]  # which has its own reach
         return (place > Marks(ends).before(first)) & (first - place <= reach) & ~is_heading
 
+    def pronoun_statuses(self) -> Array:
+        """For each mention, the status it has from a "he" or "she" that may be the last sentence's relative, or `NONE`.
+
+        "She died of" is the relative. "She also had" is as often the patient, and any other "she" is taken to be.
+        """
+        layout, tokens = self._layout, self._tokens
+        result = np.full(len(layout.first), NONE)
+        pronoun = (tokens.listed("pronouns") & behind(self._ends_sentence & ~layout.ends_note)).nonzero()[0]
+        has_died = tokens.listed("dying")[pronoun + 1 + tokens.listed("skipped")[pronoun + 1]]
+        has_too = tokens.are("also")[pronoun + 1] & at(tokens.listed("having"), pronoun + 2)
+        if not (has_died | has_too).any():
+            return result
+        kin = Marks(tokens.listed("kin")).before(pronoun)
+        disagrees = np.where(tokens.are("she")[pronoun], tokens.listed("men")[kin], tokens.listed("women")[kin])
+        may_be_kin = self.follow_relative(pronoun - 1) & ~disagrees
+        opening = Marks(self._turns | tokens.listed("patient")).before(layout.first) + 1
+        result[np.isin(opening, pronoun[may_be_kin & has_too])] = UNCERTAIN
+        result[np.isin(opening, pronoun[may_be_kin & has_died])] = RELATIVE
+        return result
+
+    def _find_cues(self, in_term: Array) -> Cues:
+        """The cues, without the words that only look like one where they stand."""
+        layout, tokens = self._layout, self._tokens
+        cues = find_cues(tokens, ~in_term | marking(layout.first, len(tokens)), layout.wraps)
+        # A term that is wholly a cue acts as one, and "family history of cancer" still leads its list.
+        # But "migraine without aura", "lack of insight" and "sister chromatid exchange" hold none.
+        is_whole_term = ~in_term[cues.last + 1] | marking(layout.last, len(tokens))[cues.last]
+        leads_list = (cues.first < cues.last) & (cues.ahead > NEGATED)
+        is_mere_name = in_term[cues.first] & ~is_whole_term & ~leads_list
+        return cues.only(~is_mere_name & ~self._doubt_nothing(cues))
+
+    def _doubt_nothing(self, cues: Cues) -> Array:
+        """Whether each cue is a word of doubt in another use."""
+        layout, tokens = self._layout, self._tokens
+        before, after = cues.first - 1, cues.last + 1
+        # "Worried about his cough"
+        is_known = tokens.listed("worries")[cues.first] & tokens.listed("definite")[after]
+        # "Asthma is considered severe" and "surgery for epilepsy was considered"
+        is_considered = tokens.listed("considering")[cues.last] & (cues.reach_behind == NEXT)
+        subject = layout.first[layout.first.searchsorted(cues.first) - 1]
+        is_treated = layout.in_mention[before] & tokens.are("for")[subject - 1]
+        # "Ward round" and "epilepsy - clinic booked"
+        is_unnamed = tokens.listed("services")[cues.first] & (~layout.in_mention | layout.precedes_dash)[before]
+        return is_known | is_considered & (self._go_on(after) | is_treated) | is_unnamed
+
+    def _go_on(self, after: Array) -> Array:
+        """Whether the token `after` each cue begins the cue's object."""
+        return self._layout.is_word[after] & ~self._tokens.listed("after_a_verdict", "circumstances")[after]
+
     def _point_cues(self) -> Array:
         """Settle which way each cue points, and return the question marks that end a sentence.
 
@@ -71,8 +132,8 @@ class Reach:
         """
         layout, tokens, cues = self._layout, self._tokens, self._cues
         after = cues.last + 1
-        goes_on = layout.is_word[after] & ~tokens.listed("after_a_verdict", "circumstances")[after]
-        goes_on |= layout.colon[after]
+        is_cut_off = layout.wraps[after] & tokens.listed("unfinished")[cues.last] & ~layout.in_mention[cues.first - 1]
+        goes_on = self._go_on(after + is_cut_off) | layout.colon[after]
         is_question = tokens.are("?")[cues.last]
         is_attached = tokens.ends[cues.last] == tokens.starts[after]
         opens_phrase = ~layout.is_word[cues.last - 1]
@@ -94,7 +155,10 @@ class Reach:
         labels = layout.colon & ~behind(self.in_cue | tokens.listed("leading_on"))
         subjects = tokens.listed("subjects") & behind(self._joins) & self._free
         dashes = layout.precedes_dash & ~self.in_cue
-        return self._turns | asserts | labels | subjects | dashes | tokens.are("with") & behind(layout.comma)
+        ends = self._turns | asserts | labels | subjects | dashes | tokens.are("with") & behind(layout.comma)
+        # A cue that opens a bracket holds only within it.
+        ends[Marks(tokens.are(")")).after(self._cues.last[tokens.are("(")[self._cues.last]])] = True
+        return ends
 
     def _opens_circumstance(self) -> Array:
         """Where an aside begins that a denial or a doubt does not cover: "no pain since the stroke"."""

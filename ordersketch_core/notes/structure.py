@@ -17,8 +17,8 @@ from ordersketch_core.notes.tokens import END, Tokens
 LONGEST_SENTENCE = 300  # characters; of a longer one, only the part around the mention is quoted
 _WRAPPED_LINE = 40  # characters
 _LONGEST_HEADING = 6  # tokens
-_DASHES = "-–—"
-_BULLETS = _DASHES + "•·*"
+DASHES = "-–—"
+_BULLETS = DASHES + "•·*"
 # What a known heading says of its section. Only a list of the patient's problems affirms.
 _SECTIONS = {"relative": RELATIVE, "negated": NEGATED, "uncertain": UNCERTAIN, "problems": AFFIRMED, "other": NONE}
 
@@ -45,6 +45,7 @@ class Layout:
         self.lines = self._lines()
         self.ends_line = marking(self.lines.end, len(tokens))
         self.line_ends = Marks(self.ends_line)
+        self.wraps = tokens.are(["\n"]) & ~self.ends_line
         self.ends_sentence = self.ends_line | self._full_stops()
 
     def sentences(self, first: Array, last: Array) -> Texts:
@@ -68,7 +69,7 @@ class Layout:
         first, last, status = _headings().find(tokens)
         line, after = lines.end.searchsorted(first), last + 1
         opens_line = lines.first[line] == first
-        has_colon = self.colon[after] | opens_line & (tokens.are("−")[after] | tokens.follow(_DASHES, after))
+        has_colon = self.colon[after] | opens_line & (tokens.are("−")[after] | tokens.follow(DASHES, after))
         is_heading = has_colon & ~self.is_lower[first] | (opens_line | self.ends_sentence[first - 1]) & has_colon
         is_heading |= opens_line & self.ends_line[after]
 
@@ -98,7 +99,7 @@ class Layout:
         """The tokens before a dash that has a space on each side, and so is no hyphen."""
         tokens = self.tokens
         wide_gaps = (tokens.starts[1:] - tokens.ends[:-1] >= len(" - ")).nonzero()[0]
-        return marking(wide_gaps[tokens.follow(_DASHES, wide_gaps + 1)], len(tokens))
+        return marking(wide_gaps[tokens.follow(DASHES, wide_gaps + 1)], len(tokens))
 
     @cached_property
     def paragraph_ends(self) -> Array:
@@ -118,7 +119,8 @@ class Layout:
         is_bold = tokens.points[tokens.starts[first] - 1] == ord("*")
         is_item = is_numbered | tokens.follow(_BULLETS, first) & ~is_bold
         is_long = tokens.starts[end] - tokens.starts[first] > _WRAPPED_LINE
-        is_unfinished = is_long & self.is_word[end - 1] | tokens.listed("unfinished")[end - 1]
+        is_answer = behind(tokens.listed("separators"))[end - 1]  # "Smoker: no"
+        is_unfinished = is_long & self.is_word[end - 1] | tokens.listed("unfinished")[end - 1] & ~is_answer
         goes_on = behind(is_unfinished & ~self.ends_note[end]) & self.is_lower[first] & ~is_item
         opens = ~goes_on
         closes = np.roll(opens, -1)

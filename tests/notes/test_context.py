@@ -13,6 +13,9 @@ from ordersketch_core.ontology.assembly import Records
 from ordersketch_core.ontology.kinds import EXACT
 
 LABELS = "Asthma; Gout; Stroke; Fever; Cough; Pneumonia; Epilepsy; Chest pain"
+CUE_LIKE = (
+    "Family history; Family history of cancer; Suspicion of; Risk of falls; Lack of insight; Sister chromatid exchange"
+)
 ACRONYMS = {
     "Pulmonary embolism": "PE",
     "Multiple sclerosis": "MS",
@@ -29,7 +32,7 @@ ACRONYMS = {
 @pytest.fixture(scope="module")
 def model():
     records = Records()
-    for label in [*LABELS.split("; "), *ACRONYMS]:
+    for label in [*LABELS.split("; "), *CUE_LIKE.split("; "), *ACRONYMS]:
         records.concept(label)
     records.facts += [(label, EXACT, acronym) for label, acronym in ACRONYMS.items()]
     return osk.build(records.assemble())
@@ -44,6 +47,7 @@ HEADINGS = [
     ("FH: nil. She has asthma.", "a"),
     ("PMH: asthma FH: stroke SH: smoker with cough", "ara"),
     ("Differential diagnosis\n1. Pneumonia\n2. Asthma\nProblems\n1. Gout", "uua"),
+    ("Risks explained:\n- stroke\n- pneumonia", "uu"),
     ("Pertinent negatives: fever, cough.", "nn"),
     ("No signs of:\n- pneumonia\n- stroke\nGout is quiet", "nna"),
     ("Come back if you get:\n- fever\n- chest pain\nInhalers for asthma.", "uua"),
@@ -67,6 +71,13 @@ FORMS = [
     ("Epilepsy: Y/N\nGout: unknown", "uu"),
     ("Asthma: no recent attacks.", "a"),
     ("Stroke: father", "r"),
+    ("Cough: 0\nFever: 0, gout: 2", "nna"),
+    ("Stroke score: 0\nCough: 0.5 days", "aa"),
+    ("Cough: -\nGout +, fever -", "nan"),
+    ("Cough:-\nworse at night\nGout -\nleft toe", "aa"),
+    ("Gout: not examined\nAsthma: N/A", "uu"),
+    ("°cough °chest pain, 39° fever, 2°epilepsy", "nnaa"),
+    ("Smoker: no\nasthma since school", "a"),
 ]
 REACH = [
     ("No fever since the pneumonia.", "na"),
@@ -86,6 +97,19 @@ REACH = [
     ("Stroke can't be reliably ruled out.", "u"),
     ("If the child has fever, seek help.", "u"),
     ("May 2021: gout. Seen 3 May for asthma. This may well be pneumonia.", "aau"),
+    ("Alarm symptoms denied (fever, chest pain) and asthma is quiet.", "nna"),
+    ("Pulses absent (stroke in 2019).", "a"),
+    ("Risks and benefits were explained, including pneumonia and stroke.", "uu"),
+    ("Counselled on common side effects: cough, gout.", "uu"),
+    ("Stopped it for side effects including cough.", "a"),
+    ("Gran is worried about epilepsy. She is concerned about his cough.", "ua"),
+    ("Gout was considered but urate is low. Asthma is considered mild.", "ua"),
+    ("Gout was considered less likely.", "u"),
+    ("Surgery for epilepsy was considered.", "a"),
+    ("Took the gout booklet to the stroke unit. Asthma - clinic next week.", "uua"),
+    ("Well today, no\ncough or fever.", "nn"),
+    ("Denies\nchest pain", "n"),
+    ("The film that was taken on Monday night failed\nto show pneumonia.", "n"),
 ]
 RELATIVES = [
     ("Son visited and asked about her pneumonia.", "a"),
@@ -96,6 +120,22 @@ RELATIVES = [
     ("Granny passed away after she had a stroke.", "r"),
     ("Asthma in two of his older sisters.", "r"),
     ("Paternal history of gout, admitted with fever.", "ra"),
+    ("Father had gout. He died of a stroke. Has asthma.", "rra"),
+    ("Her aunt has gout. She also has asthma.", "ru"),
+    ("Her uncle has gout. She also has asthma.", "ra"),
+    ("Her aunt has gout. She has asthma.", "ra"),
+    ("Her aunt has gout. She also reports a cough.", "ra"),
+    ("Wife at bedside. She died of pneumonia.", "a"),
+    ("Born at term to a mother with epilepsy.", "r"),
+]
+TERMS_LIKE_CUES = [
+    ("Strong family history of gout.", "ar"),
+    ("No family history of asthma.", "nr"),
+    ("Family history of cancer, gout and stroke.", "arr"),
+    ("Suspicion of pneumonia.", "au"),
+    ("Risk of falls and stroke.", "au"),
+    ("Lack of insight and epilepsy.", "aa"),
+    ("Sister chromatid exchange with fever.", "aa"),
 ]
 AMBIGUOUS = [
     ("Discussed at the MS meeting.", "u"),
@@ -110,7 +150,7 @@ AMBIGUOUS = [
     ("Known PKD.", "uu"),
     ("Polycystic kidney disease (PKD).", "aa"),
 ]
-CASES = HEADINGS + FORMS + REACH + RELATIVES + AMBIGUOUS
+CASES = HEADINGS + FORMS + REACH + RELATIVES + TERMS_LIKE_CUES + AMBIGUOUS
 
 
 @pytest.mark.parametrize(("note", "label"), CASES)
