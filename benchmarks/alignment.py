@@ -16,6 +16,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from benchmarks.fetch import fetch
 from benchmarks.measure import DATA, best, heading, process, row
 from benchmarks.synthetic import synthetic
 from benchmarks.vocabularies import DISEASES, MONDO, MONDO_WITH_XREFS, mesh_diseases, packaged, xrefs
@@ -23,6 +24,7 @@ from ordersketch_core.base.strings import joined, texts
 from ordersketch_core.files.reading import read
 from ordersketch_core.matching.align import Proposals, align
 from ordersketch_core.matching.clues import WEIGHTS
+from ordersketch_core.matching.preview import Merge
 from ordersketch_core.ontology.assembly import assemble
 from ordersketch_core.ontology.ontology import Ontology
 
@@ -137,6 +139,13 @@ def main() -> None:
         row(name, "whole", perf_counter() - start, *scores(found, task.wanted))
         if name != UNSEEN:
             row(name, "held-out half", "", *scores(half(found, 1), half(task.wanted, 1)))
+
+    heading("Merging into the Disease Ontology", ("Second", "Joined", "Duplicates", "Links kept", "Gain broader ones"))
+    for name, second in ("Mondo", packaged(MONDO)), ("HPO", read(fetch() / "hp.obo")):
+        merge = Merge(packaged(DISEASES), second)
+        duplicates = (merge.mappings["predicate_id"] == "skos:exactMatch").sum() - merge.match_count
+        kept = 1 - len(merge.set_aside) / len(second.edges()[0])
+        row(name, merge.match_count, int(duplicates), kept, len(merge.gaining))
 
     heading("Aligning", ("Job", "Seconds", *SCORES))
     large = synthetic()
