@@ -28,6 +28,8 @@ def is_same_order(first: Phrase, second: Phrase) -> bool:
     """
     first, second = _without_shared_tail(first, second)
     free = _free_words([word for word in first if word not in HINGES])
+    if (HINGES - {"of"}).intersection(first, second):  # "gout in pregnancy" is no "pregnancy in gout"
+        free = {word for word in free if not _CONDITION.fullmatch(word)}
     ours, theirs = _readings(first, free), _readings(second, free)
     # Where both have a hinge, no word may cross it: a "small tumor of bone" is no "tumor of small bone".
     if not HINGES.isdisjoint(first) and not HINGES.isdisjoint(second):

@@ -20,7 +20,7 @@ from ordersketch_core.matching import weights
 from ordersketch_core.matching.clues import chance, clues
 from ordersketch_core.matching.evidence import LEXICAL, SIMILAR, bridged, evidence, of_plain_names, shared_codes
 from ordersketch_core.matching.names import Likeness, equal_names, glossed, name_comments
-from ordersketch_core.matching.neighbours import Ends, Support, differ_in_kind, support
+from ordersketch_core.matching.neighbours import Ends, Support, differ_in_kind, differ_in_role, support
 from ordersketch_core.matching.term_keys import TermKeys, is_first, scoped_keys, select_texts
 from ordersketch_core.matching.variants import variants
 from ordersketch_core.ontology.ontology import Ontology
@@ -92,12 +92,14 @@ class Proposals:
         likeness = named["likeness"].to_numpy()
         is_placed = around.ancestor | around.child
         is_foreign = differ_in_kind(self.ours, self.theirs, _ends(named), self._anchors) & ~is_placed
+        is_foreign |= differ_in_role(self.ours, self.theirs, _ends(named)) & ~is_placed
         # A shared parent is no evidence that order or endings do not matter: siblings differ in just such ways.
         is_loose = np.isin(likeness, [Likeness.REORDERED, Likeness.SAME_ROOTS, Likeness.ADDED])
         is_mere_likeness = is_loose & ~around.child | (likeness > Likeness.REWORDED) & ~is_placed
         is_mere_likeness |= likeness == Likeness.BRACKETED  # they may hold a gloss, or a side or a type
         scores = chance(self.clues) * _scope_factors(self.ours, self.theirs, named)
         scores = np.where(is_mere_likeness | is_foreign, scores * weights.DOUBTFUL, scores)
+        scores = np.maximum(scores, weights.CLOSE_MATCH * _are_sound(named))  # a person should see a shared name
         remarks = pc.if_else(is_foreign, " They seem to be different kinds of thing.", _remarks(around))
         found = evidence(
             *_ends(named), scores, "", joined(name_comments(self.ours, self.theirs, named), texts(remarks))
@@ -109,13 +111,18 @@ def _ends(pairs: pa.Table) -> Ends:
     return pairs["subject"].to_numpy(), pairs["object"].to_numpy()
 
 
+def _are_sound(names: pa.Table) -> Array:
+    """Whether each pair is of labels or exact synonyms that mean the same."""
+    return (names["likeness"].to_numpy() <= Likeness.REWORDED) & (names["weight"].to_numpy() >= weights.EXACT_MATCH)
+
+
 def _best_names(ours: TermKeys, theirs: TermKeys, names: pa.Table) -> pa.Table:
     """Each pair of concepts once, with its best pair of terms and the `count` of its terms that are in any."""
     here, there, likeness, trust, weight = (
         names[name].to_numpy() for name in ("here", "there", "likeness", "trust", "weight")
     )
     pairs, pair = np.unique(pair_keys(*_ends(names)), return_inverse=True)
-    is_sound = (likeness <= Likeness.REWORDED) & (weight >= weights.EXACT_MATCH)
+    is_sound = _are_sound(names)
     ties = ours.letter_keys[here], theirs.letter_keys[there]
     best = best_of_each(pair, ~is_sound, -weight * is_sound, likeness, -trust, -weight, *ties)
     counts = (
@@ -194,7 +201,9 @@ def _mappings(ours: TermKeys, theirs: TermKeys, pairs: pa.Table) -> "pd.DataFram
     strong = pairs["score"].to_numpy() >= weights.EXACT_MATCH
     pairs = pairs.append_column("exact", pa.array(exact)).append_column("rivalled", pa.array(strong & ~exact))
     # A close match needs both concepts to be without an exact match, or just one if the pair is strong.
-    pairs = pairs.filter(exact | (subject_free & object_free) | (strong & (subject_free | object_free)))
+    # Second's concept would stay a duplicate if it had only a name in common with one that is taken.
+    shares_name = flags(pc.equal(pairs["how"], LEXICAL))
+    pairs = pairs.filter(exact | object_free & (subject_free | strong | shares_name) | subject_free & strong)
     pairs = _with_ids(_with_ids(pairs, "subject", ours), "object", theirs)
     scores, exact, rivalled = pairs["score"].to_numpy(), flags(pairs["exact"]), flags(pairs["rivalled"])
     remarks = select_texts({" Another concept fits as well or better.": rivalled}, "")

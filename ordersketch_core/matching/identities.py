@@ -1,5 +1,7 @@
 """The ids that the second ontology's concepts have in a merge."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -7,7 +9,8 @@ import pyarrow.compute as pc
 from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.ragged import join
 from ordersketch_core.base.strings import StringIndex, Texts, among, flags, hashes, joined, texts
-from ordersketch_core.matching.term_keys import scoped_keys
+from ordersketch_core.matching.term_keys import are_unnamed, scoped_keys
+from ordersketch_core.ontology.assembly import assemble, with_column
 from ordersketch_core.ontology.kinds import ALIAS, DISJOINT, EXACT, LOGICAL, RELATION
 from ordersketch_core.ontology.logic_columns import mentions, of_kinds
 from ordersketch_core.ontology.ontology import Ontology
@@ -42,19 +45,19 @@ class Identities:
         is_id = self._there < len(second.ids)
         here, objects = self._here[is_id], self._there[is_id]
         subjects = self._ours.concept[here]
-        is_retired = objects >= len(second)
-        has_come = among(self._ours.origin.take(here), [self.name, second.source.name]) | is_retired
-        has_come &= is_retired == (subjects >= len(first))
+        has_come = among(self._ours.origin.take(here), [self.name, second.source.name]) | (objects >= len(second))
+        has_come &= (objects < len(second)) | (subjects >= len(first))
         subjects, objects = subjects[has_come], objects[has_come]
         # Another file may have had this one's name, and its own use for the ids.
         labels, synonyms = second.labels.take(objects), first.facts(EXACT, retired=True)
         synonyms = synonyms.filter(np.isin(synonyms["concept"].to_numpy(), subjects))
         known = scoped_keys(synonyms["concept"].to_numpy(), hashes(texts(synonyms["value"])).view(np.int64))
         is_named = np.isin(scoped_keys(subjects, hashes(labels).view(np.int64)), known)
-        is_named |= flags(pc.equal(labels, first.labels.take(subjects))) | flags(
-            pc.equal(labels, second.ids.take(objects))
-        )
-        return subjects[is_named], objects[is_named]
+        is_named |= flags(pc.equal(labels, first.labels.take(subjects))) | are_unnamed(second)[objects]
+        # If most agree, it is the same file, and the others have been renamed on one side.
+        is_live = objects < len(second)
+        is_same = is_named | is_live & (2 * is_named[is_live].sum() > is_live.sum())
+        return subjects[is_same], objects[is_same]
 
     def spelling(self, partner: Array) -> "Spelling":
         """`partner` has for each of second's concepts the row in first that it joins, or -1."""
@@ -73,6 +76,22 @@ class Identities:
         while any((index.find(joined(prefix, colliding)) >= 0).any() for index in (taken, used)):
             prefix = "x" + prefix
         return Spelling(taken, prefix, *known)
+
+
+def with_retirements(first: Ontology, second: Ontology) -> tuple[Ontology, Texts]:
+    """Second without reviving what first has retired since an earlier merge; and the ids of those concepts."""
+    if len(first.ids) == len(first):
+        return second, texts([])
+    subjects, objects = Identities(first, second).merged_before()
+    is_gone = np.isin(np.arange(len(second.ids)), objects[(subjects >= len(first)) & (objects < len(second))])
+    if not is_gone.any():
+        return second, texts([])
+    concepts = with_column(second.concept_table, "retired", pa.array(is_gone | flags(second.concept_table["retired"])))
+    links = second.link_table
+    links = links.filter(~is_gone[links["child"].to_numpy()] & ~is_gone[links["parent"].to_numpy()])
+    facts = second.fact_table.filter(~is_gone[second.fact_table["concept"].to_numpy()])
+    rest = assemble(concepts, second.by_id(links), second.by_id(facts))
+    return replace(rest, source=second.source), second.ids.filter(is_gone)
 
 
 class Spelling:

@@ -21,7 +21,7 @@ from ordersketch_core.base.strings import Texts, among, texts
 from ordersketch_core.hierarchy.graph import Hierarchy
 from ordersketch_core.hierarchy.lookup import as_texts
 from ordersketch_core.hierarchy.walks import shortest_chain, walk
-from ordersketch_core.matching.identities import Identities
+from ordersketch_core.matching.identities import Identities, with_retirements
 from ordersketch_core.matching.term_keys import is_first
 from ordersketch_core.ontology.kinds import ALIAS
 from ordersketch_core.ontology.names import single_senses, unknown
@@ -91,10 +91,14 @@ def equivalences(mappings: pd.DataFrame) -> pd.DataFrame:
     """The rows that say "the same", unless another row says "not the same" of their pair."""
     expect_mappings(mappings)
     rows = mappings[mappings["predicate_id"].isin(_EQUIVALENCES)] if "predicate_id" in mappings else mappings
-    if "predicate_modifier" not in rows:
+    if not (denied := _are_denials(rows)).any():
         return rows
-    denied = rows["predicate_modifier"].astype(object).fillna("").astype(str).str.lower() == "not"
     return rows[~denied.groupby([rows["subject_id"], rows["object_id"]]).transform("any").astype(bool)]
+
+
+def _are_denials(mappings: pd.DataFrame) -> pd.Series:
+    modifiers = mappings.get("predicate_modifier", pd.Series("", mappings.index))
+    return modifiers.astype(object).fillna("").astype(str).str.lower() == "not"
 
 
 class Joins:
@@ -103,8 +107,10 @@ class Joins:
     def __init__(
         self, first: Ontology, second: Ontology, mappings: pd.DataFrame, overrule: Collection[Pair] = ()
     ) -> None:
+        second, retired = with_retirements(first, second)
         self.first, self.second = first, second
         rows = equivalences(mappings).sort_values(["subject_id", "object_id"], ignore_index=True)
+        rows = rows[~rows["object_id"].isin(retired.to_pylist())]
         subjects, objects = concept_rows(first, rows["subject_id"]), concept_rows(second, rows["object_id"])
         distinct = is_first(pair_keys(subjects, objects))
         self.mappings, self.subjects, self.objects = rows[distinct], subjects[distinct], objects[distinct]
@@ -117,7 +123,8 @@ class Joins:
         best = self._best_of_each_object()
         self.partner[self.objects[best]] = self.subjects[best]
         earlier_subjects, earlier_objects = identities.merged_before()
-        self.partner[earlier_objects] = earlier_subjects
+        stands = ~np.isin(pair_keys(earlier_subjects, earlier_objects), self._denied_pairs(mappings))
+        self.partner[earlier_objects[stands]] = earlier_subjects[stands]
         self.count = int((self.partner[: len(second)] >= 0).sum())
         self.spell = identities.spelling(self.partner)
         self.ids = self._as_joined(first.ids, self.spell(second.ids))
@@ -201,6 +208,12 @@ class Joins:
         is_decided = self.mappings.get("verdict", nothing).isin(["accepted", "overruled"]).to_numpy()
         confidence = pd.to_numeric(self.mappings.get("confidence", nothing), errors="coerce").fillna(1).to_numpy(float)
         return best_of_each(self.objects, ~self._forced, ~is_decided, -confidence)
+
+    def _denied_pairs(self, mappings: pd.DataFrame) -> Array:
+        denied = mappings[_are_denials(mappings)]
+        return pair_keys(
+            self.first.rows(as_texts(denied["subject_id"])), self.second.rows(as_texts(denied["object_id"]))
+        )
 
     def _overruled(self, pairs: list[Pair]) -> Array:
         """For each mapping, whether it is among the pairs."""

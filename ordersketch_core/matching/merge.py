@@ -17,7 +17,7 @@ from ordersketch_core.base.ragged import Ragged
 from ordersketch_core.base.strings import Texts, among, flags, hashes, repeated, texts
 from ordersketch_core.language.normalising import normalise
 from ordersketch_core.matching.joins import Joins, Pair
-from ordersketch_core.matching.term_keys import is_first, scoped_keys
+from ordersketch_core.matching.term_keys import are_unnamed, is_first, scoped_keys
 from ordersketch_core.ontology.assembly import assemble, with_column
 from ordersketch_core.ontology.kinds import ALIAS, DISJOINT, EXACT, LOGICAL, SYNONYM
 from ordersketch_core.ontology.logic import INTERSECTIONS
@@ -93,14 +93,20 @@ def merge_joins(joins: Joins) -> Ontology:
     notices = [Notice(sentence, "info", len(objects), second.ids.take(objects[:5]).to_pylist())]
     if len(renamed := ids.filter(flags(pc.not_equal(ids, second.ids)) & alone)):
         notices.append(listing("Ids that both used were kept apart:", "assumed", renamed[:5].to_pylist(), len(renamed)))
-    notices += definitions_left_out(lost_definitions)
+    notices += definitions_left_out(lost_definitions) + _unheeded(joins)
     merged = _extended(joins, concepts, links.filter(is_kept), facts, apart.prefix if len(renamed) else "")
     return replace(merged, notices=tuple(notices))
 
 
 def with_links_to(joins: Joins) -> Ontology:
     """First, in which each joined concept also answers to second's id."""
-    return _with_facts(joins, _other_ids(joins), "Linked {} of {}.")
+    linked, ids = _with_facts(joins, _other_ids(joins), "Linked {} of {}."), joins.spell(joins.second.ids)
+    if not len(renamed := ids.filter(flags(pc.not_equal(ids, joins.second.ids)) & (joins.partner >= 0))):
+        return linked
+    opening = "Both use these ids, so the other’s are found only with a prefix:"
+    return replace(
+        linked, notices=(*linked.notices, listing(opening, "assumed", renamed[:5].to_pylist(), len(renamed)))
+    )
 
 
 def with_terms_of(joins: Joins) -> Ontology:
@@ -113,6 +119,14 @@ def with_terms_of(joins: Joins) -> Ontology:
     spellings = hashes(pa.concat_arrays([known.normalised, normalise(texts(terms["value"]))])).view(np.int64)
     is_new = is_first(scoped_keys(owners, spellings))[len(known) :]
     return _with_facts(joins, terms.filter(is_new), "Borrowed the terms of {} of {}.")
+
+
+def _unheeded(joins: Joins) -> list[Notice]:
+    """A notice of the matches that would make two of first's concepts one."""
+    objects = np.unique(joins.objects[joins.partner[joins.objects] != joins.subjects])
+    opening = "Each of these is already one concept of the first ontology, so its further match is not joined:"
+    labels = joins.second.labels.take(objects[:5]).to_pylist()
+    return [listing(opening, "left out", labels, len(objects))] if len(objects) else []
 
 
 def _with_facts(joins: Joins, facts: pa.Table, sentence: str) -> Ontology:
@@ -128,7 +142,7 @@ def _other_ids(joins: Joins) -> pa.Table:
 
 def _other_labels(joins: Joins) -> pa.Table:
     labels = joins.second.labels
-    is_new = flags(pc.not_equal(labels, joins.labels)) & flags(pc.not_equal(labels, joins.second.ids))
+    is_new = flags(pc.not_equal(labels, joins.labels)) & ~are_unnamed(joins.second)
     return _facts_of_joined(joins, EXACT, labels, is_new)
 
 

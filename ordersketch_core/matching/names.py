@@ -13,6 +13,7 @@ from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.ragged import join, pair_keys
 from ordersketch_core.base.strings import Texts, flags, joined, texts
 from ordersketch_core.language.meaning import keeps_meaning
+from ordersketch_core.language.normalising import loses_meaning
 from ordersketch_core.matching.term_keys import TermKeys, is_first, scoped_keys
 
 
@@ -34,7 +35,7 @@ _REMARKS = {
     Likeness.SAME: " are the same.",
     Likeness.RESPELLED: " have the same words.",
     Likeness.REWORDED: " say the same in like words.",
-    Likeness.REORDERED: " have like words in another order.",
+    Likeness.REORDERED: " have like words, but their order, form or signs may matter.",
     Likeness.SAME_ROOTS: " have words of the same roots.",
     Likeness.BRACKETED: " differ by what is in brackets.",
     Likeness.SWAPPED: " differ in one word, as synonyms in these ontologies also do.",
@@ -79,7 +80,22 @@ def equal_names(ours: TermKeys, theirs: TermKeys) -> pa.Table:
     tested = np.flatnonzero((likenesses == Likeness.RESPELLED) | (likenesses == Likeness.REWORDED))
     is_kept = keeps_meaning(ours.phrases(here[tested]), theirs.phrases(there[tested]), ours.thesaurus)
     likenesses[tested[~is_kept]] = Likeness.REORDERED
+    likenesses[(likenesses <= Likeness.REWORDED) & _differ_in_marks(ours, theirs, here, there)] = Likeness.REORDERED
     return name_pairs(ours, theirs, here, there, likenesses)
+
+
+def _differ_in_marks(ours: TermKeys, theirs: TermKeys, here: Array, there: Array) -> Array:
+    """Whether normalising has hidden a difference: "Sodium ↑" and "Sodium ↓", or "AIDS" and "Aid"."""
+    first, second = ours.terms.written.take(here), theirs.terms.written.take(there)
+    is_acronym = ours.terms.is_acronym[here] != theirs.terms.is_acronym[there]
+    is_other_word = flags(pc.not_equal(*(pc.utf8_lower(_letters(side)) for side in (first, second))))
+    signs = (pc.replace_substring_regex(side, r"[\pL\pM\pN\s,]", "") for side in (first, second))
+    has_other_signs = (loses_meaning(first) | loses_meaning(second)) & flags(pc.not_equal(*signs))
+    return is_acronym & is_other_word | has_other_signs
+
+
+def _letters(terms: Texts) -> Texts:
+    return pc.replace_substring_regex(terms, r"[^\pL\pN]", "")
 
 
 def glossed(ours: TermKeys, theirs: TermKeys, pairs: pa.Table) -> Array:

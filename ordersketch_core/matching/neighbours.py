@@ -10,6 +10,7 @@ from ordersketch_core.base.arrays import Array
 from ordersketch_core.base.ragged import Ragged, pair_keys
 from ordersketch_core.base.strings import flags
 from ordersketch_core.hierarchy.walks import walk
+from ordersketch_core.language.lexicon import entries
 from ordersketch_core.matching.term_keys import TermKeys
 
 # These are set by judgement.
@@ -63,6 +64,24 @@ def differ_in_kind(ours: TermKeys, theirs: TermKeys, pairs: Ends, anchors: Ends)
     is_apart = _are_absent(found - own, here * there / count)
     is_apart |= _are_absent(here, left.expected[keys >> 32]) | _are_absent(there, right.expected[keys & 0xFFFFFFFF])
     return (np.bincount(pair, ~is_apart, len(is_anchor)) == 0) & (np.bincount(pair, minlength=len(is_anchor)) > 0)
+
+
+def differ_in_role(ours: TermKeys, theirs: TermKeys, pairs: Ends) -> Array:
+    """Whether just one of each pair lies under a heading such as "Vaccines", and the other does not say so itself."""
+    differ = np.zeros(len(pairs[0]), bool)
+    for role in entries("words")["roles"]:
+        here, there = (_beneath(side, f"^(?:{role})$") for side in (ours, theirs))
+        if len(here) or len(there):
+            names_it = (_beneath(side, rf"\b(?:{role})\b") for side in (ours, theirs))
+            has_role = [np.isin(rows, named) for rows, named in zip(pairs, names_it, strict=True)]
+            differ |= np.isin(pairs[0], here) & ~has_role[1] | np.isin(pairs[1], there) & ~has_role[0]
+    return differ
+
+
+def _beneath(side: TermKeys, pattern: str) -> Array:
+    """The concepts whose labels match, and all beneath them."""
+    heads = flags(pc.match_substring_regex(side.terms.normalised[: len(side.ontology)], pattern))
+    return walk(side.children, np.flatnonzero(heads)).reached.items
 
 
 class _Branches:

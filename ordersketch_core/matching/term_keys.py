@@ -42,12 +42,7 @@ class TermKeys:
         self.keys = self.words.totals(self.word_keys[self.words.items])  # the same in any order; 0 for no words
         self.concept = self.representative[self.terms.concept]
         self.is_label = np.arange(len(self.terms)) < len(ontology)
-        # A concept without a label shows its id, and "1" is no name.
-        unnamed = pc.and_(
-            pc.equal(ontology.labels, ontology.ids),
-            pc.match_substring_regex(ontology.labels, r"^(\pL?[\d._-]*\d|\S*[:_#/]\pL?\d+)$"),
-        )
-        self.keys[np.flatnonzero(flags(unnamed)[: len(ontology)])] = 0
+        self.keys[np.flatnonzero(are_unnamed(ontology)[: len(ontology)])] = 0
         self.is_short = ~self.is_label & self.terms.is_acronym
         self.is_short[self.is_short] = flags(pc.utf8_is_alpha(self.terms.written.filter(self.is_short)))  # unlike SCA7
         self.weights = self._weights()
@@ -140,6 +135,12 @@ class TermKeys:
         """Such as: the synonym “Fits”."""
         kinds = {"the label “": self.is_label[entries], "the synonym “": self.terms.exact[entries]}
         return joined(select_texts(kinds, "the inexact synonym “"), self.terms.written.take(entries), "”")
+
+
+def are_unnamed(ontology: Ontology) -> Array:
+    """A concept without a label shows its id, and "1" is no name. In a list of names, though, each is its own id."""
+    is_code = pc.match_substring_regex(ontology.labels, r"^(\pL?[\d._-]*\d|\S*[:_#/]\pL?\d+)$")
+    return flags(pc.and_(pc.equal(ontology.labels, ontology.ids), is_code))
 
 
 def select_texts(cases: dict[str, Array], otherwise: str) -> Texts:

@@ -71,10 +71,11 @@ class Codes:
     """The live concepts by their ids, aliases and xrefs, in any case."""
 
     def __init__(self, ontology: Ontology) -> None:
-        facts = [ontology.facts(ALIAS), ontology.facts(XREF)]
+        aliases = ontology.facts(ALIAS)
+        facts = [aliases, ontology.facts(XREF), _without_prefixes(ontology, aliases)]
         codes = pa.concat_arrays([ontology.ids[: len(ontology)], *(texts(table["value"]) for table in facts)])
         self._concept = np.concatenate([np.arange(len(ontology)), *(table["concept"].to_numpy() for table in facts)])
-        self._own_count = len(ontology) + len(facts[0])
+        self._own_count, self._shared_count = len(ontology) + len(aliases), len(facts[-1])
         self._codes, self._index = codes, StringIndex(pc.utf8_lower(codes))
         self._equals = Ragged.grouped(self._index.first, np.arange(len(codes)), len(codes))
 
@@ -85,7 +86,17 @@ class Codes:
         equals = self._equals.take(first[first >= 0])
         places = np.flatnonzero(first >= 0)[equals.owners]
         as_written = flags(pc.equal(codes.take(places), self._codes.take(equals.items)))
-        return places, self._concept[equals.items], as_written & (equals.items < self._own_count)
+        is_shared = np.isin(places, places[equals.items >= len(self._codes) - self._shared_count])
+        return places, self._concept[equals.items], as_written & (equals.items < self._own_count) & ~is_shared
+
+
+def _without_prefixes(ontology: Ontology, aliases: pa.Table) -> pa.Table:
+    """The ids that a merged-in ontology uses for other concepts. Its own list may still say 2 for "ward:2"."""
+    aliases = aliases.filter(pc.not_equal(aliases["origin"], ""))
+    bare = pc.replace_substring_regex(texts(aliases["value"]), "^[^:]*:", "")
+    rows = ontology.id_index.find(bare)
+    is_shared = (rows >= 0) & (rows != aliases["concept"].to_numpy())
+    return pa.table({"concept": aliases["concept"], "value": bare}).filter(is_shared)
 
 
 def _take(parts: list[Texts], entries: Array) -> Texts:

@@ -42,6 +42,10 @@ def redirect(step: Step, mappings: pd.DataFrame, subject: str) -> None:
     subject = step.live(subject)
     with step.inner():
         decide(step, mappings, "rejected")
+    objects = {key.partition("\n")[2] for key in verdict_keys(mappings)}
+    for key, verdict in list(step.draft.decisions(MAPPING).items()):
+        if verdict and key.partition("\n")[2] in objects:  # an earlier choice
+            step.do(DECIDE, MAPPING, key, "rejected")
     with step.inner():
         decide(step, mappings.assign(subject_id=subject, subject_label=step.draft.label(subject)), "accepted")
 
@@ -58,11 +62,10 @@ def save(step: Step, merge: Merge) -> None:
     step.changes += changes
     step.draft.apply(changes, step.origin)
     step.details["identity"] = asdict(merge.merged.source.identity)  # so that its concepts keep their IRIs
-    if changes:  # or it has been merged before, and its links were offered then
-        _offer_links(step, merge)
+    _offer_links(step, merge)
     counts = Counter(change.action for change in changes)
     added = [counted(counts[action], noun) for action, noun in _ADDED.items()]
-    step.sum_up(f"Merged in {name}: {listed(added)}")
+    step.sum_up(f"Merged in {name}: {listed(added)}" if merge.method == "join" else merge.merged.notices[0].rstrip("."))
 
 
 def _offer_links(step: Step, merge: Merge) -> None:

@@ -66,6 +66,7 @@ def _outcome(workspace: Workspace, key: str, conflict: Conflict, choice: Choice)
     lines = [faint(change_sentence(plan.step.draft, change)) for change in changes[:_MOST_SENTENCES]] or [
         faint(_as_it_stands(conflict))
     ]
+    lines += [faint(concern.text) for concern in plan.concerns if concern.kind == "loop"]
     if len(changes) > _MOST_SENTENCES:
         lines.append(faint(f"And {len(changes) - _MOST_SENTENCES:,} more, which History will list."))
     if len(changes) <= _IN_VIEW:

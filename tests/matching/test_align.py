@@ -187,6 +187,10 @@ def test_doubtful_likenesses_are_left_to_a_person():
         "Cornea|Corn",
         "Macula edema|Macule edema",
         "chrons disease|Chronic",
+        "Sodium ↑|Sodium ↓",
+        "Fever|Fever (-)",
+        "Pneumonia|?Pneumonia",
+        "Hypertension in pregnancy|Pregnancy in hypertension",
     ],
 )
 def test_a_mere_likeness_is_never_exact(labels):
@@ -209,9 +213,27 @@ def test_a_name_is_proposed_despite_its_brackets(labels):
     assert ("a", "b") in found(make({"a": first}), make({"b": second}))
 
 
+def test_an_acronym_is_no_plural():
+    assert exact_matches(make({"a": "Aid", "b": "Gout"}), make({"x": "AIDS", "y": "gout"})) == {("b", "y")}
+
+
 def test_a_modifier_is_not_joined_to_a_disease(hpo_path):
     names = ["Asthma", "Glaucoma", "Cataract", "Gout", "Migraine", "Anemia", "Scoliosis", "Psoriasis", "Cirrhosis"]
     labels = {name: name for name in ["Disease", *names]} | {"s": "Sharp syndrome", "p": "Periodic disease"}
     diseases = make(labels, links=[(id, "Disease") for id in labels if id != "Disease"])
     joined = dict(exact_matches(diseases, read(hpo_path)))
     assert "Asthma" in joined and not {"s", "p"} & set(joined)
+
+
+def test_a_disease_is_not_joined_to_its_name_under_a_heading_of_another_kind():
+    diseases = make({"d": "Disease", "a": "Measles", "b": "Gout"}, links=[("a", "d"), ("b", "d")])
+    labels = {"v": "Vaccines", "x": "Measles", "h": "Family history", "y": "Gout"}
+    headed = make(labels, links=[("x", "v"), ("y", "h")])
+    assert found(diseases, headed) == {("a", "x"): "close", ("b", "y"): "close"}
+    assert set(found(headed, headed).values()) == {"exact"}
+
+
+def test_a_second_name_for_a_matched_concept_is_shown_as_doubtful():
+    first = make({"a": "Myocardial infarction"}, [("a", EXACT, "Heart attack")])
+    second = make({"x": "Myocardial infarction", "y": "Heart attack"})
+    assert found(first, second) == {("a", "x"): "exact", ("a", "y"): "close"}

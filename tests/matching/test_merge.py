@@ -213,3 +213,65 @@ def test_the_commands_follow_a_workspaces_decisions(run, tmp_path):
     assert "Disease" in model.hypernyms("Ventilator-associated pneumonia")["label"].tolist()
     assert run("merge", SAMPLE, WARD, "--related-terms", "-o", tmp_path / "out.csv")[0] == 0
     assert len(osk.read(tmp_path / "out.csv")) == 288
+
+
+def listed(name, rows):
+    return read_bytes(name, ("id,label,parents\n" + rows.replace(";", "\n")).encode())
+
+
+CARDIO = "C1,Heart disease,;C2,Stroke,C1;C3,Valve trouble,C1;C4,Leaky valve,C3;C5,Stiff valve,C3;C6,Murmur of note,C1"
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return osk.Workspace.create(tmp_path / "w", SAMPLE)
+
+
+def test_a_second_merge_respects_renames_and_retirements(workspace):
+    workspace.merge(listed("cardio.csv", CARDIO))
+    workspace.rename("C4", "Valve regurgitation")
+    workspace.retire("C3")
+    workspace.settle(workspace.held_edits()["key"][0], "target")
+    ids = workspace.ontology.concepts["id"].tolist()
+    workspace.merge(listed("cardio.csv", CARDIO.replace("Stiff", "Narrow")))
+    assert workspace.ontology.concepts["id"].tolist() == ids and workspace.held_edits().empty
+    assert workspace.model.senses("Narrow valve")["id"].tolist() == ["C5"]
+
+
+def test_another_file_of_the_same_name_is_kept_apart(workspace):
+    workspace.merge(listed("list.csv", CARDIO))
+    workspace.merge(listed("list.csv", "C4,Itchy elbow,;C5,Itchy knee,"))
+    assert [workspace.ontology.label(id) for id in ("C4", "list:C4")] == ["Leaky valve", "Itchy elbow"]
+
+
+def test_a_join_after_linking_offers_its_links_and_heeds_a_rejection(workspace):
+    second = listed("cardio.csv", "C1,Heart disease,;C2,Stroke,C1")
+    workspace.merge(second, method="link")
+    workspace.merge(second)
+    assert workspace.held_edits()["label"].tolist() == ["Stroke"]
+    workspace.undo()
+    workspace.decide_mappings(workspace.preview_merge(second).mappings.query("object_id == 'C2'"), "rejected")
+    workspace.merge(second)
+    assert len(workspace.model.senses("Stroke")) == 2
+
+
+def test_the_latest_choice_of_a_concept_counts(workspace):
+    second = listed("cardio.csv", CARDIO)
+    match = workspace.preview_merge(second).mappings.query("object_id == 'C2'")
+    for label in "Gout", "Asthma", "Gout":
+        workspace.redirect_mappings(match, label)
+        assert workspace.preview_merge(second).merged.label("C2") == label
+
+
+def test_an_id_that_both_use_is_sure_of_neither_after_linking():
+    first, second = listed("a.csv", "1,Gout,;2,Asthma,;3,Acne,"), listed("b.csv", "1,Asthma,;2,Gout,")
+    linked = osk.Merge(first, second, method="link").merged
+    assert "b:1" in linked.notices[-1]
+    found = osk.build(linked).map_terms(["1", "b:1", "3"])
+    assert found.query("sure")[["text", "label"]].to_numpy().tolist() == [["b:1", "Asthma"], ["3", "Acne"]]
+    assert set(found.query("text == '1'")["label"]) == {"Gout", "Asthma"}
+
+
+def test_a_list_of_names_lends_them():
+    first, second = listed("a.csv", "1,Celiac disease,"), ontology_of([], ["Coeliac disease"])
+    assert osk.Merge(first, second, method="terms").added_terms["term"].tolist() == ["Coeliac disease"]
