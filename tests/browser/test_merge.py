@@ -49,4 +49,4 @@ def test_linking_and_borrowing_add_no_concept(visitor, method):
     visitor.tab("Preview and apply")
     visitor.sees_figure("New concepts", "0")
     visitor.click("Apply the merge")
-    visitor.sees("Merged in ward.csv")
+    visitor.sees("concepts of ward.csv")
