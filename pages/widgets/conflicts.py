@@ -23,13 +23,17 @@ _IN_VIEW, _MOST_SENTENCES = 8, 100
 
 
 def show(workspace: Workspace, sides: Sides) -> None:
-    edits, _ = waiting_by_kind(session.shown().draft)
+    edits, links = waiting_by_kind(session.shown().draft)
     _section(workspace, "Edits that wait for your decision", edits, sides)
-    show_links(workspace, sides)
+    _link_section(workspace, links, sides)
 
 
 def show_links(workspace: Workspace, sides: Sides) -> None:
     _, links = waiting_by_kind(session.shown().draft)
+    _link_section(workspace, links, sides)
+
+
+def _link_section(workspace: Workspace, links: dict[str, Conflict], sides: Sides) -> None:
     note = "The merge left these out, to keep this workspace’s order. Add any that you agree with, or none."
     _section(workspace, "Links that another ontology suggests", links, sides, note)
 
